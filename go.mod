@@ -1,0 +1,3 @@
+module albert
+
+go 1.26.0

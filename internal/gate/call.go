@@ -1,0 +1,94 @@
+package gate
+
+import "albert/internal/layer"
+
+// Tier ranks a call by what it can do, from 0 (pure computation) to 3.
+type Tier uint8
+
+// Labels say what a conversation has read. They only ever rise.
+type Labels uint8
+
+const (
+	// Private marks the owner's data.
+	Private Labels = 1 << iota
+	// Untrusted marks text that someone other than the owner could have written.
+	Untrusted
+)
+
+// Raise adds labels. Nothing takes one away.
+func (l Labels) Raise(more Labels) Labels { return l | more }
+
+// Has reports whether every given label is set.
+func (l Labels) Has(want Labels) bool { return l&want == want }
+
+// Names lists the labels as the owner and the judge read them.
+func (l Labels) Names() []string {
+	names := []string{}
+	if l.Has(Private) {
+		names = append(names, "private")
+	}
+	if l.Has(Untrusted) {
+		names = append(names, "untrusted")
+	}
+	return names
+}
+
+// Channel is the way by which a conversation came in.
+type Channel string
+
+// The channels.
+const (
+	Terminal Channel = "terminal"
+	Web      Channel = "web"
+	SDK      Channel = "sdk"
+	Telegram Channel = "telegram"
+	WhatsApp Channel = "whatsapp"
+	Mail     Channel = "mail"
+	Job      Channel = "job"
+)
+
+// DestinationKind tells the kinds of destination apart.
+type DestinationKind string
+
+// The kinds of destination.
+const (
+	Site      DestinationKind = "site"      // host or host:port
+	Recipient DestinationKind = "recipient" // a mail address or other person
+)
+
+// Destination is somewhere outside the machine that a call sends bytes to.
+type Destination struct {
+	Kind DestinationKind `json:"kind"`
+	Name string          `json:"name"`
+}
+
+// Effects is a tool's account of what one call does. The zero value declares
+// nothing, which makes the call Tier 3.
+type Effects struct {
+	Declared bool         `json:"declared"`
+	Reads    []layer.Path `json:"reads,omitempty"`
+	// Writes outside the workspace layer never land; they become proposals.
+	Writes []layer.Path `json:"writes,omitempty"`
+	// Deletes lists the owner's files that a change set would remove.
+	Deletes []layer.Path `json:"deletes,omitempty"`
+	// ReadsOwnerData covers what has no path: memory, contacts, accounts.
+	ReadsOwnerData bool `json:"reads_owner_data,omitempty"`
+	// Undoable covers changes with no path known in advance, such as a command's.
+	Undoable     bool          `json:"undoable,omitempty"`
+	Irreversible bool          `json:"irreversible,omitempty"`
+	Destinations []Destination `json:"destinations,omitempty"`
+	Credentials  []string      `json:"credentials,omitempty"`
+	// Labels are those that the result carries.
+	Labels Labels `json:"labels,omitempty"`
+}
+
+// Call is everything that the gate looks at.
+type Call struct {
+	Tool    string
+	Effects Effects
+	Channel Channel
+	// Labels are the conversation's, before this call.
+	Labels Labels
+	// Granted are the destinations that the owner granted to this tool here.
+	Granted []Destination
+}

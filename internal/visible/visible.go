@@ -1,0 +1,66 @@
+// Package visible makes text from models, files and the web safe to show.
+package visible
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Text spells out every character that could move a cursor, reorder a line or
+// hide from a reader. Line feeds and tabs stay.
+func Text(text string) string {
+	return spell(text, func(r rune) bool { return r != '\n' && r != '\t' && unseen(r) })
+}
+
+// Line is Text for places that hold one line: line feeds are spelled out too.
+func Line(text string) string { return spell(text, unseen) }
+
+// Prose is Text for running text, where emoji and many scripts need their joiners.
+func Prose(text string) string {
+	return spell(text, func(r rune) bool {
+		joins := r == '\u200c' || r == '\u200d' || r == '\ufe0f'
+		return r != '\n' && r != '\t' && !joins && unseen(r)
+	})
+}
+
+// Clip cuts text to at most limit characters, marking the cut.
+func Clip(text string, limit int) string {
+	count, cut := 0, 0
+	for at := range text {
+		if count == limit-1 {
+			cut = at
+		}
+		if count++; count > limit {
+			return text[:cut] + "…"
+		}
+	}
+	return text
+}
+
+func unseen(r rune) bool {
+	if r < 0x7f {
+		return r < ' '
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+		unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+func spell(text string, hidden func(rune) bool) string {
+	text = strings.ToValidUTF8(text, "\ufffd")
+	if !strings.ContainsFunc(text, hidden) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case !hidden(r):
+			out.WriteRune(r)
+		case r == '\n':
+			out.WriteRune('↵')
+		default:
+			fmt.Fprintf(&out, "‹U+%04X›", r)
+		}
+	}
+	return out.String()
+}
