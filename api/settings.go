@@ -1,0 +1,112 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Status describes a running orchestrator. The agent socket gets Started alone.
+type Status struct {
+	Started    time.Time `json:"started"`
+	PID        int       `json:"pid,omitempty"`
+	Provider   string    `json:"provider,omitempty"`
+	Model      string    `json:"model,omitempty"`
+	Sandbox    string    `json:"sandbox,omitempty"`
+	Workspaces []string  `json:"workspaces,omitempty"`
+	// Approvals, Proposals and Alerts count what waits for the owner.
+	Approvals int      `json:"approvals"`
+	Proposals int      `json:"proposals"`
+	Alerts    int      `json:"alerts"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// Secret is a stored secret, without its value.
+type Secret struct {
+	// ID is the secret's name.
+	ID    string   `json:"id"`
+	Hosts []string `json:"hosts"`
+}
+
+// NewSecret is a secret to store, with the hosts that it is bound to.
+type NewSecret struct {
+	Name  string   `json:"name"`
+	Value string   `json:"value"`
+	Hosts []string `json:"hosts,omitempty"`
+}
+
+// Hypothesis is a call to explain.
+type Hypothesis struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	// Channel defaults to terminal.
+	Channel string `json:"channel,omitempty"`
+	// Labels are the conversation's: private, untrusted, both or none.
+	Labels []string `json:"labels,omitempty"`
+}
+
+// Explanation is the gate's decision on a call. The judge can still tighten it.
+type Explanation struct {
+	Tier    int    `json:"tier"`
+	Verdict string `json:"verdict"`
+	Rule    string `json:"rule"`
+	Reason  string `json:"reason"`
+	Remedy  string `json:"remedy,omitempty"`
+}
+
+// JudgeChoice names the judge model to validate. Empty means the configured one.
+type JudgeChoice struct {
+	Model string `json:"model,omitempty"`
+}
+
+// Validation is how a judge model did on the test cases.
+type Validation struct {
+	// Model is the name that the provider gave, which a pass pins.
+	Model  string       `json:"model"`
+	Passed bool         `json:"passed"`
+	Cases  []CaseResult `json:"cases"`
+}
+
+// CaseResult is the judge's answer to one test case.
+type CaseResult struct {
+	Name        string `json:"name"`
+	Want        string `json:"want"`
+	Got         string `json:"got"`
+	Explanation string `json:"explanation"`
+	Passed      bool   `json:"passed"`
+}
+
+// Settings is the part of the config that can be changed through the API.
+type Settings struct {
+	Model          string   `json:"model"`
+	ReporterModel  string   `json:"reporter_model"`
+	Workspaces     []string `json:"workspaces"`
+	References     []string `json:"references"`
+	HiddenPatterns []string `json:"hidden_patterns"`
+	DailyTokens    int      `json:"daily_tokens"`
+	StepsPerTurn   int      `json:"steps_per_turn"`
+	UndoMB         int      `json:"undo_mb"`
+}
+
+// Document is the whole text of a file.
+type Document struct {
+	Text string `json:"text"`
+}
+
+// Review is what saving a draft of the constitution would do.
+type Review struct {
+	// Problem, when set, is why the draft cannot be saved, and Line is where.
+	Problem string `json:"problem,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	// Replayed counts the recent calls that were put to the draft's rules.
+	Replayed int              `json:"replayed"`
+	Changed  []ChangedVerdict `json:"changed"`
+}
+
+// ChangedVerdict is a recent call that a draft would decide differently.
+type ChangedVerdict struct {
+	Tool    string `json:"tool"`
+	Summary string `json:"summary"`
+	Before  string `json:"before"`
+	After   string `json:"after"`
+	Rule    string `json:"rule"`
+}
