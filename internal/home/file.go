@@ -1,0 +1,59 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// WriteFile replaces a file with one of mode 0600. After a crash or a failure
+// the file holds the old data or the new, never a part.
+func WriteFile(path string, data []byte) error {
+	if err := replace(path, data); err != nil {
+		return WriteError(path, err)
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	dir := filepath.Dir(path)
+	temp, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err == nil {
+		err = temp.Sync()
+	}
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+		return err
+	}
+	return SyncDir(dir)
+}
+
+// SyncDir makes the names in a folder survive a power loss.
+func SyncDir(dir string) error {
+	file, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// WriteError describes a failure to write what, with the remedy for a full disk.
+func WriteError(what string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("write %s: the disk is full (%w); free some space and try again", what, err)
+	}
+	return fmt.Errorf("write %s: %w", what, err)
+}

@@ -1,0 +1,123 @@
+// Package store opens Albert's encrypted SQLite database.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+	_ "github.com/ncruces/go-sqlite3/vfs/adiantum" // Registers the encrypting VFS.
+)
+
+const (
+	keySize     = 32
+	busyTimeout = 10 * time.Second
+)
+
+// DB is the database. It has one connection, so read rows to the end before
+// the next query, and inside a transaction use only the transaction.
+type DB struct{ *sql.DB }
+
+// Open opens or creates the database at path and brings its schema up to date.
+func Open(path string, key []byte) (*DB, error) {
+	db, err := open(path, key, migrations)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, Explain(err))
+	}
+	return db, nil
+}
+
+func open(path string, key []byte, schema fs.FS) (*DB, error) {
+	if len(key) != keySize {
+		return nil, fmt.Errorf("the key has %d bytes, not %d", len(key), keySize)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "file", Path: path, RawQuery: "vfs=adiantum"}
+	pool, err := driver.Open(address.String(), func(conn *sqlite3.Conn) error { return configure(conn, key) })
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(1)
+	db := &DB{pool}
+	if err := db.migrate(schema); err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// createPrivate makes an empty database that only its owner can read, unless there is one.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func configure(conn *sqlite3.Conn, key []byte) error {
+	// The key comes first, and stays out of the URI, which errors can quote.
+	if err := conn.Exec(fmt.Sprintf("PRAGMA hexkey='%x'", key)); err != nil {
+		return err
+	}
+	if err := conn.BusyTimeout(busyTimeout); err != nil {
+		return err
+	}
+	return conn.Exec(`PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;
+		PRAGMA temp_store=MEMORY; PRAGMA secure_delete=FAST`)
+}
+
+// Tx runs f in a transaction, which is rolled back if f fails. A commit
+// survives a crash of the process, but maybe not a power loss.
+func (db *DB) Tx(f func(*sql.Tx) error) error {
+	return Explain(transact(db.DB, f))
+}
+
+// Durably is Tx with a commit that survives a power loss.
+func (db *DB) Durably(f func(*sql.Tx) error) error {
+	ctx := context.Background()
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return Explain(err)
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous=FULL"); err != nil {
+		return Explain(err)
+	}
+	// If this fails, later commits are only slower.
+	defer func() { _, _ = conn.ExecContext(ctx, "PRAGMA synchronous=NORMAL") }()
+	return Explain(transact(conn, f))
+}
+
+type beginner interface {
+	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
+}
+
+func transact(on beginner, f func(*sql.Tx) error) error {
+	tx, err := on.BeginTx(context.Background(), nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // Does nothing after a commit.
+	if err := f(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
