@@ -1,0 +1,155 @@
+// Package cli is the albert command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/home"
+	"albert/internal/secret"
+	"albert/internal/terminal"
+	"albert/internal/visible"
+)
+
+// app is what every command works with. Results go to out; questions,
+// warnings and errors go to err.
+type app struct {
+	home     string
+	in       *os.File
+	out, err io.Writer
+}
+
+// errReported ends a command with status 1 once it has said why by itself.
+var errReported = errors.New("already reported")
+
+// interactive reports whether a person can answer questions on standard input.
+func (a *app) interactive() bool { return terminal.Is(a.in) }
+
+// printf writes a result. Like warnf, it leaves no escape sequence in the text;
+// pass untrusted text through visible.Line if it must stay on its line.
+func (a *app) printf(format string, args ...any) {
+	_, _ = io.WriteString(a.out, visible.Text(fmt.Sprintf(format, args...)))
+}
+
+// warnf writes what is no result.
+func (a *app) warnf(format string, args ...any) {
+	_, _ = io.WriteString(a.err, visible.Text(fmt.Sprintf(format, args...)))
+}
+
+// ask reads one line. An empty answer gives the fallback.
+func (a *app) ask(question, fallback string) (string, error) {
+	if fallback != "" {
+		question += " [" + fallback + "]"
+	}
+	answer, err := a.readLine(question + ": ")
+	if err == nil && answer == "" {
+		answer = fallback
+	}
+	return answer, err
+}
+
+// confirm asks a question whose answer is no unless the owner says yes.
+func (a *app) confirm(question string) (bool, error) {
+	answer, err := a.readLine(question + " [y/N] ")
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
+}
+
+// readLine reads byte by byte, to leave what follows for the next reader.
+func (a *app) readLine(prompt string) (string, error) {
+	a.warnf("%s", prompt)
+	var line []byte
+	for next := make([]byte, 1); ; line = append(line, next[0]) {
+		_, err := a.in.Read(next)
+		if err != nil && len(line) == 0 {
+			a.warnf("\n")
+			return "", fmt.Errorf("the question got no answer (%w); run the command again in a terminal", err)
+		}
+		if err != nil || next[0] == '\n' {
+			return strings.TrimSpace(string(line)), nil
+		}
+	}
+}
+
+// askSecret reads one line from the terminal without showing it.
+func (a *app) askSecret(question string) (secret.Value, error) {
+	console, err := terminal.Open(a.in, a.err)
+	if err != nil {
+		return secret.Value{}, err
+	}
+	defer console.Close()
+	answer, err := console.ReadSecret(question + ": ")
+	return secret.New(answer), err
+}
+
+// passphrase gives the vault's passphrase.
+func (a *app) passphrase() (secret.Value, error) {
+	const variable = "ALBERT_PASSPHRASE_FILE"
+	name := os.Getenv(variable)
+	if name == "" {
+		value, err := a.askSecret("Passphrase for Albert's vault")
+		if errors.Is(err, terminal.ErrNone) {
+			err = errors.New("the vault needs its passphrase; run this in a terminal, or name a file that holds it in " + variable)
+		}
+		return value, err
+	}
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return secret.Value{}, fmt.Errorf("read %s: %w", variable, err)
+	}
+	text, err := home.Text(data)
+	if err != nil {
+		return secret.Value{}, fmt.Errorf("read %s: %w", variable, err)
+	}
+	return secret.New(strings.TrimRight(text, "\n")), nil
+}
+
+// running gives the running orchestrator, if there is one.
+func (a *app) running(ctx context.Context) (*client.Client, bool) {
+	c := client.Admin(a.home)
+	return c, c.Listening(ctx)
+}
+
+// restart asks a running orchestrator to restart, and waits until it has.
+func (a *app) restart(ctx context.Context) error {
+	c, ok := a.running(ctx)
+	if !ok {
+		return nil
+	}
+	err := restarting(ctx, c, func() error {
+		_, err := client.Call(ctx, c, api.Restart, api.None{})
+		return err
+	})
+	if errors.Is(err, client.ErrNotRunning) {
+		return errors.New("the orchestrator stopped and did not come back; its output says why, and `albert serve` starts it")
+	}
+	return err
+}
+
+// restarting runs a request that makes the orchestrator restart, and waits for the new one.
+func restarting(ctx context.Context, c *client.Client, request func() error) error {
+	before, err := client.Call(ctx, c, api.GetStatus, api.None{})
+	if err != nil {
+		return err
+	}
+	if err := request(); err != nil {
+		return err
+	}
+	for {
+		now, err := client.Call(ctx, c, api.GetStatus, api.None{})
+		switch {
+		case errors.Is(err, client.ErrCut):
+		case err != nil:
+			return err
+		case !now.Started.Equal(before.Started):
+			return nil
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}

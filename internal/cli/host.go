@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"albert/client"
+	"albert/internal/home"
+	"albert/internal/orchestrator"
+	"albert/internal/setup"
+)
+
+// noticeAfter is how long a command waits in silence.
+const noticeAfter = 2 * time.Second
+
+// connect gives the running orchestrator, or one that lives until release.
+func (a *app) connect(ctx context.Context) (c *client.Client, release func(), err error) {
+	return a.connectWith(ctx, orchestrator.Options{})
+}
+
+func (a *app) connectWith(ctx context.Context, options orchestrator.Options) (*client.Client, func(), error) {
+	h := &host{app: a, options: options}
+	c, ok := a.running(ctx)
+	c.Revive, c.Patience = h.revive, time.Minute
+	if !ok {
+		if err := h.revive(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	return c, h.release, nil
+}
+
+// host runs an orchestrator inside a command whenever nobody else does. That
+// can be in mid-command, if the one in use belonged to a command that has ended.
+type host struct {
+	app     *app
+	options orchestrator.Options
+
+	mu     sync.Mutex // guards the fields below
+	sealed *setup.Sealed
+	own    *orchestrator.Orchestrator
+	failed error
+}
+
+// revive starts an orchestrator, unless one is on its way.
+func (h *host) revive(context.Context) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.own != nil {
+		select {
+		case h.failed = <-h.own.Done():
+		default:
+		}
+		return h.failed
+	}
+	if err := h.start(); !errors.Is(err, home.ErrLocked) {
+		return err
+	}
+	return nil
+}
+
+// start checks the seal afresh on each try, and asks for a passphrase only once.
+func (h *host) start() error {
+	open := func() (*setup.Sealed, error) { return setup.Open(h.app.home, h.app.passphrase) }
+	if h.sealed != nil {
+		open = h.sealed.Reload
+	}
+	sealed, err := open()
+	if err != nil {
+		return err
+	}
+	h.sealed = sealed
+	h.own, err = orchestrator.Start(sealed, h.options)
+	return err
+}
+
+func (h *host) release() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.own == nil {
+		return
+	}
+	if err := h.app.drain(h.own); err != nil {
+		h.app.warnf("albert: %v\n", err)
+	}
+}
+
+// drain closes an orchestrator once its turns have ended. A signal stops them.
+func (a *app) drain(o *orchestrator.Orchestrator) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	notice := time.AfterFunc(noticeAfter, func() { a.warnf("Waiting for running turns to end. Ctrl-C stops them.\n") })
+	defer notice.Stop()
+	if err := o.Close(ctx); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
