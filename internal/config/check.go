@@ -1,0 +1,117 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"albert/internal/model/provider"
+)
+
+// The values that secret_store and sandbox can take.
+var (
+	SecretStores = []string{"keychain", "passphrase", "systemd", "file"}
+	Sandboxes    = []string{"namespaces"}
+)
+
+// Providers lists the values that provider can take.
+func Providers() []string {
+	var names []string
+	for _, preset := range provider.Presets() {
+		names = append(names, preset.Name)
+	}
+	return names
+}
+
+// CheckURL says why address cannot be a server's base URL. It never quotes the
+// address, which might hold a password.
+func CheckURL(address string) error {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https"):
+		return errors.New("must be an http or https address, such as http://localhost:8080/v1")
+	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
+		return errors.New("must not hold a password, query or fragment; keys go in the secret store")
+	}
+	return nil
+}
+
+// check names the first key whose value cannot be used, and says why.
+func (c Config) check() (key, problem string) {
+	const most = 1<<31 - 1
+	for _, p := range [][2]string{
+		{"version", between(c.Version, 1, Version)},
+		{"provider", oneOf(c.Provider, Providers())},
+		{"base_url", address(c.BaseURL)},
+		{"model", when(strings.TrimSpace(c.Model) == "", "is missing; name the agent's model")},
+		{"context_tokens", when(c.ContextTokens != 0, between(c.ContextTokens, 1024, most))},
+		{"first_token_seconds", between(c.FirstTokenSeconds, 1, 86400)},
+		{"workspaces", when(len(c.Workspaces) == 0, "must name at least one folder")},
+		{"workspaces", absolute(c.Workspaces)},
+		{"references", absolute(c.References)},
+		{"hidden_patterns", globs(c.HiddenPatterns)},
+		{"toolchains", absolute(c.Toolchains)},
+		{"toolchain_bins", absolute(c.ToolchainBins)},
+		{"secret_store", oneOf(c.SecretStore, SecretStores)},
+		{"sandbox", oneOf(c.Sandbox, Sandboxes)},
+		{"daily_tokens", between(c.DailyTokens, 1, most)},
+		{"steps_per_turn", between(c.StepsPerTurn, 1, 10_000)},
+		{"undo_mb", between(c.UndoMB, 1, most)},
+		{"limits.memory_mb", between(c.Limits.MemoryMB, 0, most)},
+		{"limits.processes", between(c.Limits.Processes, 0, most)},
+		{"limits.disk_mb", between(c.Limits.DiskMB, 0, most)},
+		{"web.port", between(c.Web.Port, 0, 65535)},
+		{"web.issuer", when(c.Web.Issuer != "", address(c.Web.Issuer))},
+		{"web.issuer", when(c.Web.Issuer != "" && (c.Web.ClientID == "" || c.Web.Subject == ""), "needs client_id and subject too")},
+	} {
+		if p[1] != "" {
+			return p[0], p[1]
+		}
+	}
+	return "", ""
+}
+
+func when(condition bool, problem string) string {
+	if condition {
+		return problem
+	}
+	return ""
+}
+
+func between(value, least, most int) string {
+	return when(value < least || value > most, fmt.Sprintf("must be between %d and %d", least, most))
+}
+
+func oneOf(value string, choices []string) string {
+	return when(!slices.Contains(choices, value), "must be one of: "+strings.Join(choices, ", "))
+}
+
+func address(value string) string {
+	if err := CheckURL(value); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+func absolute(paths []string) string {
+	for _, path := range paths {
+		if !filepath.IsAbs(path) && !strings.HasPrefix(path+"/", "~/") {
+			return fmt.Sprintf("holds %q; write the whole path, starting with / or ~/", path)
+		}
+	}
+	return ""
+}
+
+func globs(patterns []string) string {
+	for _, pattern := range patterns {
+		if strings.TrimSpace(pattern) == "" || !doublestar.ValidatePattern(pattern) {
+			return fmt.Sprintf("holds %q, which is not a pattern such as \"*.kdbx\" or \"private/**\"", pattern)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,185 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"albert/internal/config"
+	"albert/internal/layer"
+)
+
+// Layers describes what the agent can reach. Albert's home, its binary and the
+// usual places of credentials are hidden.
+func (s *Sealed) Layers() (layer.Map, error) {
+	m, err := layers(s.Dir, s.Config)
+	if err != nil {
+		return layer.Map{}, err
+	}
+	m.Guarded = s.Constitution.Policy.Guarded()
+	return m, nil
+}
+
+// ToolchainBins lists the folders that join PATH in the sandbox.
+func (s *Sealed) ToolchainBins() []string { return expandAll(s.Config.ToolchainBins) }
+
+func layers(dir string, c config.Config) (layer.Map, error) {
+	user, err := UserHome()
+	if err != nil {
+		return layer.Map{}, err
+	}
+	binary, err := os.Executable()
+	if err != nil {
+		return layer.Map{}, fmt.Errorf("find Albert's own binary: %w", err)
+	}
+	m := layer.Map{System: layer.SystemPaths(), Patterns: c.HiddenPatterns}
+	for _, path := range append(layer.HiddenPaths(user), dir, binary) {
+		// Where a hidden path is a link, its target is hidden too.
+		m.Hidden = appendNew(appendNew(m.Hidden, path), resolve(path))
+	}
+	workspaces, references, toolchains := expandAll(c.Workspaces), expandAll(c.References), expandAll(c.Toolchains)
+	if m.Workspaces, err = folders(dir, "workspaces", workspaces); err != nil {
+		return layer.Map{}, err
+	}
+	if m.References, err = folders(dir, "references", references); err != nil {
+		return layer.Map{}, err
+	}
+	// Version managers remove toolchains, which is no reason to stop.
+	toolchains = slices.DeleteFunc(toolchains, func(path string) bool { return !isFolder(path) || inside(resolve(path), m.System) })
+	roots, err := folders(dir, "toolchains", toolchains)
+	if err != nil {
+		return layer.Map{}, err
+	}
+	m.System = slices.Concat(m.System, roots)
+	for _, path := range m.References {
+		if slices.Contains(m.Workspaces, path) {
+			return layer.Map{}, fmt.Errorf("%q is both a workspace and a reference; keep one of the two", path)
+		}
+	}
+	for _, path := range slices.Concat(workspaces, references, toolchains) {
+		if link := agentLink(path, m.Workspaces); link != "" {
+			return layer.Map{}, fmt.Errorf("the folder %q is reached through %q, a link that the agent can change; declare the folder by its real path", path, link)
+		}
+	}
+	return m, nil
+}
+
+// folders resolves and checks the folders that the config lists under key.
+func folders(dir, key string, paths []string) (resolved []string, err error) {
+	for _, path := range paths {
+		folder, err := Folder(dir, path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", key, err)
+		}
+		if !isFolder(folder) {
+			return nil, fmt.Errorf("%s: the folder %q is missing; put it back, or remove it from config.toml and run `albert seal`", key, path)
+		}
+		resolved = appendNew(resolved, folder)
+	}
+	return resolved, nil
+}
+
+// Folder gives the real path of a folder that the owner named, or says why the
+// Albert in dir cannot have it. The folder need not exist.
+func Folder(dir, name string) (string, error) {
+	user, err := UserHome()
+	if err != nil {
+		return "", err
+	}
+	path, err := filepath.Abs(expand(name))
+	if err != nil {
+		return "", err
+	}
+	path = resolve(path)
+	if err := layer.CheckFolder(path, user, resolve(dir)); err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.IsDir() {
+		return "", fmt.Errorf("%q is a file; name a folder", path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%w; name a folder that you can open", err)
+	}
+	return path, nil
+}
+
+// UserHome is the real path of the owner's home folder.
+func UserHome() (string, error) {
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("find your home folder: %w; set HOME", err)
+	}
+	return resolve(user), nil
+}
+
+// agentLink finds a symbolic link on the way to path that lies in a workspace.
+// By pointing it elsewhere, the agent could choose what the next start declares.
+func agentLink(path string, workspaces []string) string {
+	const mostLinks = 255
+	at, rest := "/", strings.Split(path, "/")
+	for links := 0; len(rest) > 0 && links < mostLinks; {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		if err != nil {
+			at = next
+			continue
+		}
+		if inside(at, workspaces) {
+			return next
+		}
+		if filepath.IsAbs(target) {
+			at = "/"
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+		links++
+	}
+	return ""
+}
+
+// resolve follows the links in the part of an absolute path that exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(resolve(parent), filepath.Base(path))
+}
+
+func expand(path string) string {
+	if user, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+"/", "~/") {
+		return user + path[1:]
+	}
+	return path
+}
+
+func expandAll(paths []string) (expanded []string) {
+	for _, path := range paths {
+		expanded = append(expanded, filepath.Clean(expand(path)))
+	}
+	return expanded
+}
+
+func inside(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") })
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
