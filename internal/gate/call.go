@@ -1,6 +1,10 @@
 package gate
 
-import "albert/internal/layer"
+import (
+	"slices"
+
+	"albert/internal/layer"
+)
 
 // Tier ranks a call by what it can do, from 0 (pure computation) to 3.
 type Tier uint8
@@ -78,9 +82,41 @@ type Effects struct {
 	Irreversible bool          `json:"irreversible,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`
 	Credentials  []string      `json:"credentials,omitempty"`
+	// Memo marks a change that only stores a memory or a reminder for the owner.
+	Memo bool `json:"memo,omitempty"`
 	// Labels are those that the result carries.
 	Labels Labels `json:"labels,omitempty"`
 }
+
+// Tier ranks the effects on their own. A Policy also knows the trusted sites,
+// so the tier of its Decision can be lower.
+func (e Effects) Tier() Tier {
+	_, hidden := e.hiddenPath()
+	switch {
+	case !e.Declared, hidden, e.Irreversible, len(e.Credentials) > 0, len(e.Destinations) > 0,
+		slices.ContainsFunc(e.Reads, undeclared):
+		return 3
+	case e.Undoable, e.Memo, len(e.Writes) > 0, len(e.Deletes) > 0:
+		return 2
+	case e.ReadsOwnerData, len(e.Reads) > 0:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func (e Effects) hiddenPath() (name string, found bool) {
+	for _, paths := range [...][]layer.Path{e.Reads, e.Writes, e.Deletes} {
+		for _, path := range paths {
+			if path.Layer == layer.Hidden || path.Layer > layer.Workspace {
+				return path.Name, true
+			}
+		}
+	}
+	return "", false
+}
+
+func undeclared(path layer.Path) bool { return path.Layer == layer.Undeclared }
 
 // Call is everything that the gate looks at.
 type Call struct {
@@ -91,4 +127,13 @@ type Call struct {
 	Labels Labels
 	// Granted are the destinations that the owner granted to this tool here.
 	Granted []Destination
+	// Answered are the known contacts to whose mail this call is a reply.
+	Answered []Destination
+}
+
+// holdsPrivateData reports whether the call could send the owner's data: what
+// the conversation has read, or what the call itself can reach as it runs.
+func (c Call) holdsPrivateData() bool {
+	e := c.Effects
+	return c.Labels.Raise(e.Labels).Has(Private) || len(e.Reads) > 0 || e.ReadsOwnerData || e.Undoable
 }

@@ -1,0 +1,106 @@
+package constitution
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"albert/internal/gate"
+	"albert/internal/visible"
+)
+
+// builtInTools are the names that belong to Albert's own tools.
+var builtInTools = []string{
+	"read_file", "write_file", "edit_file", "list_dir", "search_files", "move_files", "shell", "compute",
+	"report_concern", "web_fetch", "web_search", "browser", "remember", "recall", "remind", "list_mail",
+	"read_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill",
+}
+
+var conditions = []string{"tool", "channel", "tier", "path", "destination", "credential"}
+
+func (p *parser) readRule(t table) {
+	t.only(slices.Concat([]string{"name", "verdict", "reason"}, conditions, []string{"access", "even_if_untrusted"})...)
+	t.require("verdict")
+	rule := gate.Rule{
+		Line:            t.line(""),
+		Name:            visible.Line(t.text("name")),
+		Reason:          visible.Line(t.text("reason")),
+		Verdict:         verdictOf(t, "verdict", t.text("verdict")),
+		Destinations:    addresses(t, "destination"),
+		Credentials:     t.texts("credential"),
+		EvenIfUntrusted: t.flag("even_if_untrusted"),
+	}
+	if rule.Name == "" {
+		rule.Name = fmt.Sprintf("constitution.md:%d", rule.Line)
+	}
+	for _, name := range t.texts("tool") {
+		rule.Tools = append(rule.Tools, toolOf(t, name))
+	}
+	for _, word := range t.texts("channel") {
+		rule.Channels = append(rule.Channels, channelOf(t, "channel", word))
+	}
+	for _, number := range many[int64](t, "tier", "a number from 0 to 3, or a list of them") {
+		rule.Tiers = append(rule.Tiers, choose[gate.Tier](t, "tier", fmt.Sprint(number), 0, 1, 2, 3))
+	}
+	for _, text := range t.texts("path") {
+		globs, err := globsOf(text, p.userHome, rule.Verdict)
+		if err != nil {
+			t.fail("path", "the path %q cannot be used: %v", text, err)
+		}
+		rule.Paths = append(rule.Paths, globs...)
+	}
+	rule.Access = accessOf(t, rule.Tools)
+	checkRule(t, rule)
+	p.Policy.Rules = append(p.Policy.Rules, rule)
+}
+
+// toolOf refuses a misspelt name, which would match nothing. The tools of a
+// server, NAME__tool, come and go, so only their form can be checked.
+func toolOf(t table, name string) string {
+	prefix, open := strings.CutSuffix(name, "*")
+	if strings.Contains(name, "__") && !strings.ContainsAny(prefix, "*?, ") {
+		return name
+	}
+	if open && slices.ContainsFunc(builtInTools, func(tool string) bool { return strings.HasPrefix(tool, prefix) }) {
+		return name
+	}
+	return choose(t, "tool", name, builtInTools...)
+}
+
+// accessOf takes a rule about the writing tools to be about writing, so that
+// it does not mask its paths from commands and searches.
+func accessOf(t table, tools []string) gate.Access {
+	if t.has("access") {
+		return choose(t, "access", t.text("access"), gate.Read, gate.Write)
+	}
+	reads := func(tool string) bool { return tool != "write_file" && tool != "edit_file" && tool != "move_files" }
+	if len(tools) > 0 && !slices.ContainsFunc(tools, reads) {
+		return gate.Write
+	}
+	return ""
+}
+
+// checkRule refuses a rule that would not do what it seems to say.
+func checkRule(t table, rule gate.Rule) {
+	lowest := gate.Tier(0)
+	switch {
+	case t.has("credential"):
+		lowest = 3
+	case t.has("destination"), t.has("path") && rule.Access == gate.Write:
+		lowest = 2
+	case t.has("path"):
+		lowest = 1
+	}
+	switch {
+	case !slices.ContainsFunc(conditions, t.has):
+		t.fail("", "this rule does not say which calls it is about; add one of %s", strings.Join(conditions, ", "))
+	case t.has("access") && !t.has("path"):
+		t.fail("access", `"access" narrows a path, and this rule has none; add path = "**" for every path`)
+	case rule.EvenIfUntrusted && rule.Verdict != gate.Allow:
+		t.fail("even_if_untrusted", "only an allow rule lapses in an untrusted conversation; remove this line")
+	case len(rule.Tiers) > 0 && slices.Max(rule.Tiers) < lowest:
+		t.fail("tier", "this rule could never match: such a call is Tier %d or higher", lowest)
+	case slices.ContainsFunc(rule.Credentials, func(name string) bool { return name == "" || strings.Contains(name, "*") }):
+		t.fail("credential", "name each credential in full, as `albert secret list` shows it")
+	}
+}

@@ -1,0 +1,45 @@
+package gate
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Glob matches paths, and everything beneath them.
+type Glob struct {
+	pattern string
+	// literal is text that every match holds. It spares most paths the real match.
+	literal string
+}
+
+// ParseGlob reads an absolute doublestar pattern.
+func ParseGlob(pattern string) (Glob, error) {
+	if !strings.HasPrefix(pattern, "/") || !doublestar.ValidatePattern(pattern) {
+		return Glob{}, errors.New("it is not a valid pattern; check its brackets")
+	}
+	for strings.HasSuffix(pattern, "/**") {
+		pattern = strings.TrimSuffix(pattern, "/**")
+	}
+	pattern = strings.TrimSuffix(pattern, "/")
+	return Glob{pattern: pattern + "/**", literal: longestLiteral(pattern)}, nil
+}
+
+func (g Glob) matches(name string) bool {
+	return strings.Contains(name, g.literal) && doublestar.MatchUnvalidated(g.pattern, name)
+}
+
+func longestLiteral(pattern string) string {
+	if end := strings.IndexAny(pattern, `[{\`); end >= 0 {
+		pattern = pattern[:end]
+	}
+	longest := ""
+	for part := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '*' || r == '?' }) {
+		// A slash beside "**" can match nothing.
+		if part = strings.Trim(part, "/"); len(part) >= len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
