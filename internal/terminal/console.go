@@ -31,6 +31,8 @@ type Console struct {
 	opened bool // in is ours to close
 	screen *Screen
 	unread []byte
+	// history holds earlier messages, oldest first. It is never written to disk.
+	history []string
 }
 
 // Is reports whether a stream is a terminal.
@@ -41,7 +43,7 @@ func Is(stream any) bool {
 
 // Open gives the terminal that out shows on, even when in is a pipe.
 func Open(in *os.File, out io.Writer) (*Console, error) {
-	if !Is(out) {
+	if !Is(out) || inBackground(out.(*os.File)) {
 		return nil, ErrNone
 	}
 	if Is(in) {
@@ -52,6 +54,13 @@ func Open(in *os.File, out io.Writer) (*Console, error) {
 		return nil, ErrNone
 	}
 	return &Console{in: tty, opened: true, screen: NewScreen(out)}, nil
+}
+
+// inBackground reports whether touching the keyboard would suspend this process.
+func inBackground(tty *os.File) bool {
+	foreground, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
+	own, _ := unix.Getpgid(0)
+	return err == nil && int(int32(foreground)) != own
 }
 
 // Close lets go of the terminal.

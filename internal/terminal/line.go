@@ -182,7 +182,23 @@ func behind(first, rest span, lines []line) []line {
 // hang wraps a line after a label, and indents what overflows under it.
 func hang(label span, l line, limit int) []line {
 	indent := textWidth(label.text)
-	return behind(label, blank(indent), l.wrap(limit-indent))
+	return behind(label, blank(indent), l.wrap(max(limit-indent, 1)))
 }
 
 func blank(columns int) span { return span{text: strings.Repeat(" ", columns)} }
+
+func wrapAll(lines []line, limit int) []line { return splitAll(lines, limit, true) }
+
+func foldAll(lines []line, limit int) []line { return splitAll(lines, limit, false) }
+
+func splitAll(lines []line, limit int, atSpaces bool) []line {
+	out := make([]line, 0, len(lines))
+	for _, l := range lines {
+		if l.width() <= limit {
+			out = append(out, l)
+		} else {
+			out = append(out, l.split(limit, atSpaces)...)
+		}
+	}
+	return out
+}
