@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// ignoreRule is one line of a .gitignore.
+type ignoreRule struct {
+	base                       string // the folder that the rule applies to
+	glob                       string
+	negated, dirOnly, anchored bool
+}
+
+func parseIgnore(base, text string) []ignoreRule {
+	var rules []ignoreRule
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		line = strings.TrimRight(line, "\r\n")
+		glob := strings.TrimRight(line, " ")
+		if strings.HasSuffix(glob, `\`) && glob != line {
+			glob += " "
+		}
+		if glob == "" || glob[0] == '#' {
+			continue
+		}
+		rule := ignoreRule{base: base}
+		glob, rule.negated = strings.CutPrefix(glob, "!")
+		glob, rule.dirOnly = strings.CutSuffix(glob, "/")
+		rule.anchored = strings.Contains(glob, "/")
+		// Unlike doublestar, git has no braces, and its dir/** leaves out dir itself.
+		glob = strings.ReplaceAll(strings.ReplaceAll(glob, "{", `\{`), "}", `\}`)
+		if strings.HasSuffix(glob, "/**") {
+			glob += "/*"
+		}
+		if rule.glob = strings.TrimPrefix(glob, "/"); doublestar.ValidatePattern(rule.glob) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+func (r *ignoreRule) matches(name, element string, dir bool) bool {
+	if r.dirOnly && !dir {
+		return false
+	}
+	if r.anchored {
+		element = below(r.base, name)
+	}
+	return doublestar.MatchUnvalidated(r.glob, element)
+}
+
+// ignoreScope is what git knows while it is in one folder. The zero value, for
+// a folder outside any repository, ignores nothing.
+type ignoreScope struct {
+	top      string
+	tracked  *tracked
+	rules    []ignoreRule
+	excluded bool // the folder itself is ignored
+}
+
+// scopeOf reads the rules that are in force in dir.
+func (c *gitCache) scopeOf(dir string) ignoreScope {
+	repo, ok := repositoryAround(dir)
+	if !ok {
+		return ignoreScope{}
+	}
+	scope := ignoreScope{top: repo.top, tracked: c.tracked(repo), rules: c.rules(repo.top, join(repo.common, "info/exclude"))}
+	at := repo.top
+	scope = c.withRulesOf(scope, at)
+	for element := range strings.FieldsFuncSeq(below(repo.top, dir), func(r rune) bool { return r == '/' }) {
+		at = join(at, element)
+		scope = c.withRulesOf(scope.enter(at), at)
+	}
+	return scope
+}
+
+func (c *gitCache) withRulesOf(scope ignoreScope, dir string) ignoreScope {
+	if scope.top != "" && !scope.excluded {
+		scope.rules = append(slices.Clip(scope.rules), c.rules(dir, join(dir, ".gitignore"))...)
+	}
+	return scope
+}
+
+func (c *gitCache) rules(base, file string) []ignoreRule {
+	return c.ignores.get(base+"\x00"+file, file, func() []ignoreRule {
+		text, _ := readFile(file, maxGitSettingsBytes) // like git, skip what cannot be read
+		return parseIgnore(base, string(text))
+	})
+}
+
+// enter moves into a subfolder, whose own rules are yet to be added.
+func (s ignoreScope) enter(dir string) ignoreScope {
+	s.excluded = s.excludes(dir, true)
+	return s
+}
+
+func (s ignoreScope) excludes(name string, dir bool) bool {
+	if s.excluded {
+		return true
+	}
+	element := filepath.Base(name)
+	for i := len(s.rules) - 1; i >= 0; i-- {
+		if s.rules[i].matches(name, element, dir) {
+			return !s.rules[i].negated
+		}
+	}
+	return false
+}
+
+func (s ignoreScope) ignores(name string, dir bool) bool {
+	return s.excludes(name, dir) && s.tracked.err == nil && !s.tracked.has(below(s.top, name), dir)
+}
+
+// Ignored reports whether git ignores a clean absolute path and tracks nothing
+// in it. Outside a repository nothing is ignored.
+func (v *View) Ignored(name string, dir bool) bool {
+	return v.tree.git.scopeOf(filepath.Dir(name)).ignores(name, dir)
+}

@@ -1,0 +1,226 @@
+package workspace
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"albert/internal/layer"
+)
+
+// kind is why the index remembers a path.
+type kind uint8
+
+const (
+	maskedFile kind = iota + 1
+	maskedDir
+	maskedLink // a link cannot be mounted over, and its target has a layer of its own
+	alias      // a hard link to a masked file
+	special    // a pipe, socket or device
+	unlistable // a folder that may hold anything
+	gitEntry
+)
+
+// index remembers the few paths that need a mount of their own. It reads the
+// folders once and then follows the kernel's events; when it cannot, it reads
+// them again, so that it is never stale.
+type index struct {
+	layers layer.Map
+	git    *gitCache
+	roots  []string // read to any depth
+	system []string // read only where layer looks for a toolchain's credentials
+
+	mu           sync.Mutex
+	closed       bool
+	watcher      *watcher
+	rootInodes   []inode
+	found        map[string]kind
+	secretInodes map[inode]bool // masked files that have more than one name
+}
+
+func (x *index) close() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.closed = true
+	x.stopWatching()
+}
+
+func (x *index) stopWatching() {
+	x.watcher.close()
+	x.watcher = nil
+}
+
+// refresh catches up with the disk. The caller holds mu.
+func (x *index) refresh() {
+	rootInodes := inodesOf(slices.Concat(x.roots, x.system))
+	changed, complete := x.watcher.changes()
+	if !complete || !slices.Equal(rootInodes, x.rootInodes) {
+		x.rootInodes = rootInodes
+		x.rescan()
+	} else {
+		for name, kind := range x.found {
+			if kind == unlistable {
+				changed = append(changed, name)
+			}
+		}
+		if len(changed) == 0 {
+			return
+		}
+		x.revisit(changed)
+	}
+	if linked := x.linkedSecrets(); !maps.Equal(linked, x.secretInodes) {
+		x.secretInodes = linked
+		x.rescan()
+	}
+}
+
+func inodesOf(names []string) []inode {
+	inodes := make([]inode, len(names))
+	for i, name := range names {
+		var stat unix.Stat_t
+		if unix.Lstat(name, &stat) == nil {
+			inodes[i] = inodeOf(&stat)
+		}
+	}
+	return inodes
+}
+
+func (x *index) rescan() {
+	x.stopWatching()
+	if !x.closed {
+		x.watcher = newWatcher()
+	}
+	x.found = map[string]kind{}
+	x.revisit(slices.Concat(x.roots, x.system))
+}
+
+// revisit looks at each path afresh, and at everything below it.
+func (x *index) revisit(names []string) {
+	slices.SortFunc(names, comparePaths)
+	for _, name := range names {
+		delete(x.found, name)
+	}
+	walked := ""
+	for _, name := range slices.Compact(names) {
+		if layer.Within(name, walked) {
+			continue
+		}
+		info, err := os.Lstat(name)
+		if err != nil {
+			continue
+		}
+		layers := x.layers
+		if info.IsDir() {
+			layers = layers.Under(name)
+		}
+		x.visit(layers, name, info.Mode().Type())
+		if withinAny(name, x.roots) {
+			walked = name
+		}
+	}
+}
+
+func (x *index) visit(layers layer.Map, name string, mode fs.FileMode) {
+	kind := x.classify(layers, name, mode)
+	if kind != 0 {
+		x.found[name] = kind
+	}
+	if !mode.IsDir() || kind == maskedDir || !x.looksInto(name) {
+		return
+	}
+	// Watching comes first, so that an entry made meanwhile is listed or reported.
+	if x.watcher != nil && !x.watcher.watch(name) {
+		x.stopWatching()
+	}
+	entries, err := readDir(name)
+	if err != nil && !isAbsent(err) {
+		x.found[name] = unlistable
+		return
+	}
+	for _, entry := range entries {
+		x.visit(layers, join(name, entry.Name()), entry.Type())
+	}
+}
+
+func (x *index) classify(layers layer.Map, name string, mode fs.FileMode) kind {
+	masked := layers.Masks(name)
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		if masked {
+			return maskedLink
+		}
+	case masked && mode.IsDir():
+		return maskedDir
+	case masked:
+		return maskedFile
+	case !mode.IsDir() && !mode.IsRegular():
+		return special
+	case mode.IsRegular() && len(x.secretInodes) > 0 && x.secretInodes[inodesOf([]string{name})[0]]:
+		return alias
+	case strings.EqualFold(filepath.Base(name), ".git") && withinAny(name, x.roots):
+		return gitEntry
+	}
+	return 0
+}
+
+func (x *index) looksInto(dir string) bool {
+	return withinAny(dir, x.roots) || slices.Contains(x.system, dir) ||
+		slices.Contains(x.system, filepath.Dir(dir)) && slices.Contains(layer.ToolchainSettings(), filepath.Base(dir))
+}
+
+// linkedSecrets finds the masked files that have a second name. Of a masked
+// folder it looks at the top level only: deeper down are caches, and the
+// copies kept for undo.
+func (x *index) linkedSecrets() map[inode]bool {
+	names := slices.DeleteFunc(slices.Clone(x.layers.Hidden), func(name string) bool {
+		return layer.Map{}.Of(name).Layer == layer.Hidden && filepath.Dir(name) == "/" // the kernel's own
+	})
+	for name, kind := range x.found {
+		if kind == maskedFile || kind == maskedDir {
+			names = append(names, name)
+		}
+	}
+	linked := map[inode]bool{}
+	look := func(name string) (isDir bool) {
+		var stat unix.Stat_t
+		if unix.Lstat(name, &stat) == nil && hasOtherNames(&stat) {
+			linked[inodeOf(&stat)] = true
+		}
+		return stat.Mode&unix.S_IFMT == unix.S_IFDIR
+	}
+	for _, name := range names {
+		if look(name) {
+			entries, _ := readDir(name) // what we cannot list, we cannot compare
+			for _, entry := range entries {
+				look(join(name, entry.Name()))
+			}
+		}
+	}
+	return linked
+}
+
+func withinAny(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return layer.Within(name, dir) })
+}
+
+// comparePaths puts everything below a folder straight after it.
+func comparePaths(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i] == b[i]:
+		case a[i] == '/':
+			return -1
+		case b[i] == '/':
+			return 1
+		default:
+			return int(a[i]) - int(b[i])
+		}
+	}
+	return len(a) - len(b)
+}

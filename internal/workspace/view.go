@@ -1,0 +1,118 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"albert/internal/layer"
+)
+
+// The kernel's own limits on a path.
+const (
+	maxPathBytes = 4095
+	maxLinks     = 40
+)
+
+// View is what one conversation can reach. It is safe for concurrent use.
+type View struct {
+	tree    *Tree
+	layers  layer.Map
+	granted []layer.Folder
+}
+
+// Dir is the first workspace, where relative names start.
+func (v *View) Dir() string { return v.layers.Workspaces[0] }
+
+// Resolve turns a relative, absolute or ~ name into the path that it leads to,
+// through any links. The path need not exist, and an error depends on the name alone.
+func (v *View) Resolve(name string) (layer.Path, error) {
+	name, err := v.absolute(name)
+	if err != nil {
+		return layer.Path{}, err
+	}
+	return v.place(v.follow(name)), nil
+}
+
+// ResolveEntry is Resolve, except that a link at the end stands for itself.
+func (v *View) ResolveEntry(name string) (layer.Path, error) {
+	name, err := v.absolute(name)
+	if err != nil {
+		return layer.Path{}, err
+	}
+	return v.place(filepath.Join(v.follow(filepath.Dir(name)), filepath.Base(name))), nil
+}
+
+// Masked reports whether a clean absolute path is hidden or guarded.
+func (v *View) Masked(name string) bool {
+	return v.place(name).Layer == layer.Hidden || v.layers.Guards(name)
+}
+
+func (v *View) absolute(name string) (string, error) {
+	switch {
+	case strings.ContainsRune(name, 0):
+		return "", errors.New("a path cannot hold a NUL character")
+	case len(name) > maxPathBytes:
+		return "", fmt.Errorf("a path can be at most %d bytes long", maxPathBytes)
+	case name == "~" || strings.HasPrefix(name, "~/"):
+		if !filepath.IsAbs(v.tree.userHome) {
+			return "", errors.New("the home folder is unknown; give the full path in place of ~")
+		}
+		return filepath.Join(v.tree.userHome, name[1:]), nil
+	case filepath.IsAbs(name):
+		return filepath.Clean(name), nil
+	default:
+		return filepath.Join(v.Dir(), name), nil
+	}
+}
+
+// follow replaces each link in name by its target. It never looks at a hidden
+// path. A name that loops comes back as it is, and Open then refuses it.
+func (v *View) follow(name string) string {
+	done, rest := "/", name
+	for links := 0; rest != ""; {
+		var element string
+		element, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(done, element)
+		target, isLink := v.readLink(next)
+		if !isLink {
+			done = next
+			continue
+		}
+		if links++; links > maxLinks {
+			return name
+		}
+		if filepath.IsAbs(target) {
+			done = "/"
+		}
+		rest = target + "/" + rest
+	}
+	return done
+}
+
+func (v *View) readLink(name string) (target string, isLink bool) {
+	if v.layers.Of(name).Layer == layer.Hidden {
+		return "", false
+	}
+	target, err := os.Readlink(name)
+	return target, err == nil
+}
+
+// place is Map.Of, with each .git that tracks a masked file hidden as well.
+func (v *View) place(name string) layer.Path {
+	p := v.layers.Of(name)
+	if p.Layer == layer.Reference && layer.InGit(name) && v.findings().hidesHistory(name) {
+		p.Layer = layer.Hidden
+	}
+	return p
+}
+
+func (v *View) findings() findings {
+	all := v.tree.index.current()
+	for _, folder := range v.granted {
+		all = all.and(v.tree.grantIndex(folder).current())
+	}
+	return all
+}
