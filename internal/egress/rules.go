@@ -1,0 +1,75 @@
+package egress
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"code.dny.dev/ssrf"
+)
+
+// ErrRefused means that Albert would not connect. Trying again cannot help.
+var ErrRefused = errors.New("connection not allowed")
+
+// A rule decides whether destination, a host:port, may be reached at address.
+type rule func(destination string, address netip.Addr) error
+
+// Destination is the host:port that a request for an http or https URL dials.
+func Destination(u *url.URL) string {
+	port := "443"
+	if u.Scheme == "http" {
+		port = "80"
+	}
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
+}
+
+func publicOr(allowed []string) rule {
+	allowed = slices.Clone(allowed)
+	return func(destination string, address netip.Addr) error {
+		named := func(entry string) bool { return same(entry, destination) }
+		if isPublic(address) || slices.ContainsFunc(allowed, named) {
+			return nil
+		}
+		return refuse(destination, address.String()+" is a local or reserved address, and this host and port are not configured")
+	}
+}
+
+func onlyLocal(allowed string) rule {
+	return func(destination string, address netip.Addr) error {
+		if !same(allowed, destination) {
+			return refuse(destination, "it is not the configured host and port")
+		}
+		if !isLocal(address) {
+			return refuse(destination, address.String()+" is neither on this machine nor on a private network")
+		}
+		return nil
+	}
+}
+
+// same ignores ASCII case only: Unicode folding would equate different hosts.
+func same(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
+
+func isPublic(address netip.Addr) bool {
+	if ssrf.IPv6NAT64Prefix.Contains(address) {
+		// On an IPv6-only network this is how every IPv4 host is reached.
+		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
+	}
+	return address.IsValid() && ssrf.New().SafeAddr(address.Unmap()) == nil
+}
+
+func isLocal(address netip.Addr) bool {
+	address = address.Unmap()
+	// Mesh VPNs number their machines from the shared address space.
+	shared := netip.PrefixFrom(netip.AddrFrom4([4]byte{100, 64}), 10)
+	// A connection to 0.0.0.0, which servers print as their address, stays on this machine.
+	return address.IsLoopback() || address.IsUnspecified() || address.IsPrivate() || shared.Contains(address)
+}
+
+func refuse(destination, why string) error {
+	return fmt.Errorf("%w to %q: %s", ErrRefused, destination, why)
+}
