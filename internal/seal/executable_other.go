@@ -1,0 +1,7 @@
+//go:build !linux
+
+package seal
+
+import "os"
+
+var executable = os.Executable
