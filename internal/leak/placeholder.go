@@ -50,7 +50,7 @@ func classes(value string) (count int) {
 func realPassword(password string) bool {
 	folded := strings.ToLower(password)
 	variable := strings.HasPrefix(password, "$") || strings.HasSuffix(password, "%")
-	named := slices.ContainsFunc([]string{"pass", "pwd", "secret", "s3cr", "token", "test"}, func(word string) bool {
+	named := slices.ContainsFunc([]string{"pass", "sword", "pwd", "secret", "s3cr", "token", "test"}, func(word string) bool {
 		return strings.Contains(folded, word)
 	})
 	return len(password) >= 8 && classes(password) >= 2 && !variable && !named && !placeholder(password)

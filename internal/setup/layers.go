@@ -36,7 +36,16 @@ func layers(dir string, c config.Config) (layer.Map, error) {
 	if err != nil {
 		return layer.Map{}, fmt.Errorf("find Albert's own binary: %w", err)
 	}
-	m := layer.Map{System: layer.SystemPaths(), Patterns: c.HiddenPatterns}
+	var m layer.Map
+	for _, pattern := range c.HiddenPatterns {
+		if rest, found := strings.CutPrefix(pattern, "~/"); found {
+			pattern = escapeGlob(user) + "/" + rest
+		}
+		m.Patterns = append(m.Patterns, pattern)
+	}
+	for _, path := range layer.SystemPaths() {
+		m.System = appendNew(m.System, resolve(path))
+	}
 	for _, path := range append(layer.HiddenPaths(user), dir, binary) {
 		// Where a hidden path is a link, its target is hidden too.
 		m.Hidden = appendNew(appendNew(m.Hidden, path), resolve(path))
@@ -169,7 +178,7 @@ func expandAll(paths []string) (expanded []string) {
 }
 
 func inside(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") })
+	return slices.ContainsFunc(folders, func(folder string) bool { return layer.Within(path, folder) })
 }
 
 func isFolder(path string) bool {
@@ -182,4 +191,8 @@ func appendNew(list []string, item string) []string {
 		return list
 	}
 	return append(list, item)
+}
+
+func escapeGlob(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(path)
 }

@@ -1,0 +1,59 @@
+// Package compute is the tool that runs JavaScript with no I/O.
+package compute
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"albert/internal/gate"
+	"albert/internal/sandbox/javascript"
+	"albert/internal/tool"
+	"albert/internal/visible"
+)
+
+const (
+	timeLimit   = 10 * time.Second
+	memoryMB    = 256
+	outputBytes = 32 << 10
+	// noticeBytes leaves room in a result for the words that say why it ends.
+	noticeBytes = 100
+)
+
+type arguments struct {
+	Code string `json:"code"`
+}
+
+// Tool returns the compute tool.
+func Tool() tool.Tool {
+	return tool.Tool{
+		Name: "compute",
+		Description: "Run JavaScript for arithmetic, dates and text. Returns console.log output and the value " +
+			"of the last expression. No files, network, modules, timers or Intl.",
+		Schema:   json.RawMessage(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`),
+		Describe: tool.Typed(describe),
+	}
+}
+
+func describe(scope tool.Scope, a arguments) (tool.Action, error) {
+	limits := javascript.Limits{
+		Time:        timeLimit,
+		MemoryMB:    memoryMB,
+		OutputBytes: max(cmp.Or(scope.MaxResult, outputBytes)-noticeBytes, noticeBytes),
+	}
+	return tool.Action{
+		Effects:   gate.Effects{Declared: true},
+		Contained: true,
+		Summary:   visible.Line(visible.Clip(strings.TrimSpace(a.Code), 120)),
+		Run: func(ctx context.Context) (tool.Result, error) {
+			outcome, err := javascript.Run(ctx, a.Code, limits)
+			if err != nil {
+				return tool.Result{}, err
+			}
+			text := strings.Trim(outcome.Output+"\n"+outcome.Problem, "\n")
+			return tool.Result{Text: cmp.Or(text, "(no output, and the last expression has no value)"), Failed: outcome.Problem != ""}, nil
+		},
+	}, nil
+}
