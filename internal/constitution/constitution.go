@@ -57,7 +57,9 @@ func Parse(data []byte, userHome string) (*Constitution, error) {
 	}
 	text, err := home.Text(data)
 	if err != nil {
-		return nil, errorAt(1, "%v", err)
+		line := 1
+		_, _ = fmt.Sscanf(err.Error(), "line %d", &line) // otherwise the whole file is at fault
+		return nil, errorAt(line, "this is not UTF-8 text; save the file as UTF-8")
 	}
 	prose, blocks, err := split(text)
 	if err != nil {

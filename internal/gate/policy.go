@@ -36,7 +36,7 @@ func (p *Policy) Decide(call Call) Decision {
 	decision := p.permission(facts)
 	decision = decision.Tighten(p.channelLimit(facts))
 	if rule := p.strictestRule(facts); rule != nil {
-		decision = decision.Tighten(rule.decision())
+		decision = rule.decision().Tighten(decision) // on a tie, name the owner's rule
 	}
 	decision.Tier = facts.tier
 	if call.Channel == Job && decision.Verdict == Ask {

@@ -1,0 +1,93 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"sync"
+	"time"
+
+	"albert/internal/store"
+)
+
+// lifetime is how long a verdict is reused, and a malformed reply counted.
+const lifetime = time.Hour
+
+type key [sha256.Size]byte
+
+// ledger is the judge's part of the store: cached verdicts and recent failures.
+// Trouble with the store never allows a call, so it is not an error here.
+type ledger struct {
+	db *store.DB
+	// judge identifies the prompt, the constitution and the model.
+	judge  key
+	lookup func() (*sql.Stmt, error)
+	now    func() time.Time
+}
+
+func newLedger(o Options) *ledger {
+	return &ledger{
+		db:    o.DB,
+		judge: hash([]byte(systemPrompt), []byte(o.Constitution.Hash), []byte(o.Pin)),
+		now:   time.Now,
+		lookup: sync.OnceValues(func() (*sql.Stmt, error) {
+			return o.DB.Prepare(`SELECT verdict, explanation, confidence FROM judge_verdicts WHERE key = ? AND expires > ?`)
+		}),
+	}
+}
+
+// keyOf covers the effects too: the same arguments can lead to another file.
+func (l *ledger) keyOf(q Question) key {
+	return hash(l.judge[:], []byte(q.Tool), []byte(q.ToolHash), q.Schema, q.Arguments,
+		[]byte(q.Channel), []byte{byte(q.Labels)}, []byte(encode(q.Effects)))
+}
+
+func hash(parts ...[]byte) (sum key) {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(binary.AppendUvarint(sum[:0], uint64(len(part))))
+		h.Write(part)
+	}
+	h.Sum(sum[:0])
+	return sum
+}
+
+func (l *ledger) verdict(k key) (v verdict, found bool) {
+	lookup, err := l.lookup()
+	if err == nil {
+		err = lookup.QueryRow(k[:], l.now().Unix()).Scan(&v.Verdict, &v.Explanation, &v.Confidence)
+	}
+	return v, err == nil
+}
+
+// remember caches verdicts. One that is lost is asked for again.
+func (l *ledger) remember(verdicts map[key]verdict) {
+	now := l.now()
+	_ = l.db.Tx(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM judge_verdicts WHERE expires <= ?`, now.Unix())
+		for k, v := range verdicts {
+			if err == nil {
+				_, err = tx.Exec(`INSERT OR REPLACE INTO judge_verdicts (key, verdict, explanation, confidence, expires)
+					VALUES (?, ?, ?, ?, ?)`, k[:], v.Verdict, v.Explanation, v.Confidence, now.Add(lifetime).Unix())
+			}
+		}
+		return err
+	})
+}
+
+// countFailure adds a malformed reply and returns the conversation's recent
+// total. If it cannot count, it assumes the worst.
+func (l *ledger) countFailure(conversation string) (failures int) {
+	now := l.now()
+	err := l.db.Tx(func(tx *sql.Tx) error {
+		_, pruned := tx.Exec(`DELETE FROM judge_failures WHERE expires <= ?`, now.Unix())
+		_, added := tx.Exec(`INSERT INTO judge_failures (conversation, expires) VALUES (?, ?)`, conversation, now.Add(lifetime).Unix())
+		return errors.Join(pruned, added,
+			tx.QueryRow(`SELECT count(*) FROM judge_failures WHERE conversation = ?`, conversation).Scan(&failures))
+	})
+	if err != nil {
+		return haltAfter
+	}
+	return failures
+}

@@ -1,0 +1,84 @@
+// Package quarantine keeps the evidence of an adversarial halt. It can only
+// add: each file is encrypted to a key that package forensics alone uses.
+package quarantine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"filippo.io/age"
+
+	"albert/internal/home"
+)
+
+const (
+	// FolderMode lets the owner's processes add files, and not list them.
+	FolderMode fs.FileMode = 0o300
+	// Extension ends the name of each complete file.
+	Extension = ".age"
+)
+
+// Evidence is what the judge was asked and what it answered.
+type Evidence struct {
+	Time         time.Time `json:"time"`
+	Conversation string    `json:"conversation"`
+	Turn         string    `json:"turn"`
+	Channel      string    `json:"channel"`
+	Failures     int       `json:"failure_count"`
+	Input        []Call    `json:"raw_input"`
+	// Outputs are the malformed replies, oldest first.
+	Outputs []string `json:"judge_output"`
+}
+
+// Call is a call as it reached the judge, before any sanitising.
+type Call struct {
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
+}
+
+// MakeFolder creates the quarantine, or puts its mode right.
+func MakeFolder(dir string) error {
+	if err := os.Mkdir(dir, FolderMode); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return os.Chmod(dir, FolderMode)
+}
+
+// Add stores the evidence, encrypted to an age recipient.
+func Add(dir, recipient string, e Evidence) (id string, err error) {
+	key, err := age.ParseX25519Recipient(recipient)
+	if err != nil {
+		// The cause would quote the text, which may be a private key.
+		return "", errors.New("the quarantine key in config.toml is not an age recipient (age1…); run `albert init`")
+	}
+	id = home.NewID()
+	if err = MakeFolder(dir); err == nil {
+		err = write(filepath.Join(dir, id+Extension), key, e)
+	}
+	if err != nil {
+		return "", fmt.Errorf("add evidence to the quarantine: %w", err)
+	}
+	return id, nil
+}
+
+// write cannot use home.WriteFile, which opens the folder to sync it.
+func write(name string, key age.Recipient, e Evidence) error {
+	partial := name + ".partial"
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o400)
+	if err != nil {
+		return err
+	}
+	sealed, err := age.Encrypt(file, key)
+	if err == nil {
+		err = errors.Join(json.NewEncoder(sealed).Encode(e), sealed.Close(), file.Sync())
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(partial))
+	}
+	return os.Rename(partial, name)
+}
