@@ -21,20 +21,12 @@ func GlobRoot(glob string) string {
 // covers reports whether glob matches name or a folder above it. A malformed
 // glob covers everything that it might have meant.
 func covers(glob, name string) bool {
-	root := GlobRoot(glob)
-	if !Within(name, root) {
+	if !Within(name, GlobRoot(glob)) {
 		return false
 	}
-	glob = strings.TrimSuffix(glob, "/")
-	for ; len(name) > len(root); name = path.Dir(name) {
-		if match(glob, name) {
-			return true
-		}
+	if !strings.HasSuffix(glob, "/**") {
+		glob = strings.TrimSuffix(glob, "/") + "/**"
 	}
-	return glob == "" || match(glob, root)
-}
-
-func match(glob, name string) bool {
 	matched, err := doublestar.Match(glob, name)
 	return matched || err != nil
 }

@@ -18,8 +18,9 @@ func SystemPaths() []string {
 }
 
 // HiddenPaths lists the usual places of keychains, sign-ins and credentials.
+// Every Map hides /proc, /sys, /dev and /run besides.
 func HiddenPaths(userHome string) []string {
-	system := under("/", `proc sys dev var/run etc/shadow etc/shadow- etc/gshadow etc/gshadow- etc/ssl/private
+	system := under("/", `etc/shadow etc/shadow- etc/gshadow etc/gshadow- etc/ssl/private
 		etc/pki/tls/private etc/credstore etc/credstore.encrypted etc/NetworkManager/system-connections
 		etc/wireguard etc/krb5.keytab var/lib/systemd/credential.secret usr/lib/credstore Library/Keychains`)
 	if userHome == "" {

@@ -34,6 +34,9 @@ type Action struct {
 	Effects gate.Effects
 	// Summary is the call's subject in one line, such as a path or a command.
 	Summary string
+	// Contained means that Run has no effect but its Changes, so it can be
+	// stopped or run again.
+	Contained bool
 	// Run does what Effects says and no more. An error is a failed call.
 	Run func(ctx context.Context) (Result, error)
 }

@@ -178,9 +178,7 @@ func (x *index) looksInto(dir string) bool {
 // folder it looks at the top level only: deeper down are caches, and the
 // copies kept for undo.
 func (x *index) linkedSecrets() map[inode]bool {
-	names := slices.DeleteFunc(slices.Clone(x.layers.Hidden), func(name string) bool {
-		return layer.Map{}.Of(name).Layer == layer.Hidden && filepath.Dir(name) == "/" // the kernel's own
-	})
+	names := slices.Clone(x.layers.Hidden)
 	for name, kind := range x.found {
 		if kind == maskedFile || kind == maskedDir {
 			names = append(names, name)

@@ -23,7 +23,7 @@ const openFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCT
 // Open opens a resolved file or folder for reading. The kernel follows no link
 // on the way, so what opens is the very path that was judged.
 func (v *View) Open(p layer.Path) (*os.File, error) {
-	if p.Layer == layer.Hidden || v.place(p.Name).Layer == layer.Hidden {
+	if p.Layer == layer.Hidden || v.Of(p.Name).Layer == layer.Hidden {
 		return nil, &fs.PathError{Op: "open", Path: p.Name, Err: ErrHidden}
 	}
 	fd, stat, err := openPlain(p.Name)
@@ -81,7 +81,7 @@ func readFile(name string, limit int64) ([]byte, error) {
 	return readAll(fd, stat.Size, limit, nil)
 }
 
-// readAll reads a file of a known size, into buffer if it fits.
+// readAll reads the first size bytes of a file, into buffer if it fits.
 func readAll(fd int, size, limit int64, buffer []byte) ([]byte, error) {
 	if size > limit {
 		return nil, unix.EFBIG
@@ -91,7 +91,7 @@ func readAll(fd int, size, limit int64, buffer []byte) ([]byte, error) {
 	}
 	filled := 0
 	for int64(filled) < size {
-		n, err := unix.Read(fd, buffer[filled:size])
+		n, err := unix.Pread(fd, buffer[filled:size], int64(filled))
 		if err != nil {
 			return nil, err
 		}

@@ -26,6 +26,18 @@ type View struct {
 // Dir is the first workspace, where relative names start.
 func (v *View) Dir() string { return v.layers.Workspaces[0] }
 
+// Folders lists the workspaces and references, granted ones included.
+func (v *View) Folders() []layer.Folder {
+	var folders []layer.Folder
+	for _, dir := range v.layers.Workspaces {
+		folders = append(folders, layer.Folder{Path: dir, Layer: layer.Workspace})
+	}
+	for _, dir := range v.layers.References {
+		folders = append(folders, layer.Folder{Path: dir, Layer: layer.Reference})
+	}
+	return folders
+}
+
 // Resolve turns a relative, absolute or ~ name into the path that it leads to,
 // through any links. The path need not exist, and an error depends on the name alone.
 func (v *View) Resolve(name string) (layer.Path, error) {
@@ -33,7 +45,7 @@ func (v *View) Resolve(name string) (layer.Path, error) {
 	if err != nil {
 		return layer.Path{}, err
 	}
-	return v.place(v.follow(name)), nil
+	return v.Of(v.follow(name)), nil
 }
 
 // ResolveEntry is Resolve, except that a link at the end stands for itself.
@@ -42,12 +54,12 @@ func (v *View) ResolveEntry(name string) (layer.Path, error) {
 	if err != nil {
 		return layer.Path{}, err
 	}
-	return v.place(filepath.Join(v.follow(filepath.Dir(name)), filepath.Base(name))), nil
+	return v.Of(filepath.Join(v.follow(filepath.Dir(name)), filepath.Base(name))), nil
 }
 
 // Masked reports whether a clean absolute path is hidden or guarded.
 func (v *View) Masked(name string) bool {
-	return v.place(name).Layer == layer.Hidden || v.layers.Guards(name)
+	return v.Of(name).Layer == layer.Hidden || v.layers.Guards(name)
 }
 
 func (v *View) absolute(name string) (string, error) {
@@ -100,8 +112,9 @@ func (v *View) readLink(name string) (target string, isLink bool) {
 	return target, err == nil
 }
 
-// place is Map.Of, with each .git that tracks a masked file hidden as well.
-func (v *View) place(name string) layer.Path {
+// Of places a clean absolute path, following no link. Beyond what the map
+// says, a .git is hidden while it tracks a masked file.
+func (v *View) Of(name string) layer.Path {
 	p := v.layers.Of(name)
 	if p.Layer == layer.Reference && layer.InGit(name) && v.findings().hidesHistory(name) {
 		p.Layer = layer.Hidden

@@ -1,0 +1,61 @@
+package files
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	// sniffBytes is how much of a file decides whether it is text.
+	sniffBytes = 8000
+	// maxWholeBytes bounds a file that is held in memory to be edited or searched.
+	maxWholeBytes = 64 << 20
+	utf8Mark      = "\ufeff"
+)
+
+// utf16Of returns the encoding that a UTF-16 byte order mark announces, or nil.
+// Its decoder keeps the mark, and its encoder adds none.
+func utf16Of(content []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	default:
+		return nil
+	}
+}
+
+// asText returns a file's content as UTF-8, if it is text.
+func asText(content []byte) (text []byte, ok bool) {
+	if wide := utf16Of(content); wide != nil {
+		var err error
+		if content, err = wide.NewDecoder().Bytes(content); err != nil {
+			return nil, false
+		}
+	}
+	return content, !isBinary(content)
+}
+
+func isBinary(content []byte) bool {
+	return bytes.IndexByte(content[:min(len(content), sniffBytes)], 0) >= 0 || bytes.HasPrefix(content, []byte("%PDF-"))
+}
+
+func binaryError(bytes int64) error {
+	return fmt.Errorf("it is a binary file of %s, not text; a shell command can inspect or convert it", size(bytes))
+}
+
+// clip returns at most limit bytes of text, ending between characters.
+func clip(text []byte, limit int) []byte {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
