@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 
 // Glob matches paths, and everything beneath them.
 type Glob struct {
-	pattern string
+	itself, beneath string // doublestar patterns
 	// literal is text that every match holds. It spares most paths the real match.
 	literal string
 }
@@ -23,11 +24,12 @@ func ParseGlob(pattern string) (Glob, error) {
 		pattern = strings.TrimSuffix(pattern, "/**")
 	}
 	pattern = strings.TrimSuffix(pattern, "/")
-	return Glob{pattern: pattern + "/**", literal: longestLiteral(pattern)}, nil
+	return Glob{itself: cmp.Or(pattern, "/"), beneath: pattern + "/**", literal: longestLiteral(pattern)}, nil
 }
 
 func (g Glob) matches(name string) bool {
-	return strings.Contains(name, g.literal) && doublestar.MatchUnvalidated(g.pattern, name)
+	return strings.Contains(name, g.literal) &&
+		(doublestar.MatchUnvalidated(g.itself, name) || doublestar.MatchUnvalidated(g.beneath, name))
 }
 
 func longestLiteral(pattern string) string {

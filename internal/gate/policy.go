@@ -54,7 +54,7 @@ func (p *Policy) Guarded() []string {
 	for _, rule := range p.Rules {
 		if rule.Verdict != Allow && rule.Access != Write && len(rule.Destinations)+len(rule.Credentials) == 0 {
 			for _, glob := range rule.Paths {
-				globs = append(globs, glob.pattern)
+				globs = append(globs, glob.itself, glob.beneath)
 			}
 		}
 	}
