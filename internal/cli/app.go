@@ -43,6 +43,12 @@ func (a *app) warnf(format string, args ...any) {
 	_, _ = io.WriteString(a.err, visible.Text(fmt.Sprintf(format, args...)))
 }
 
+// ifSlow explains a wait, unless over is called within two seconds.
+func (a *app) ifSlow(explanation string) (over func()) {
+	timer := time.AfterFunc(2*time.Second, func() { a.warnf("%s\n", explanation) })
+	return func() { timer.Stop() }
+}
+
 // ask reads one line. An empty answer gives the fallback.
 func (a *app) ask(question, fallback string) (string, error) {
 	if fallback != "" {
@@ -122,7 +128,7 @@ func (a *app) restart(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	err := restarting(ctx, c, func() error {
+	err := a.restarting(ctx, c, func() error {
 		_, err := client.Call(ctx, c, api.Restart, api.None{})
 		return err
 	})
@@ -133,7 +139,7 @@ func (a *app) restart(ctx context.Context) error {
 }
 
 // restarting runs a request that makes the orchestrator restart, and waits for the new one.
-func restarting(ctx context.Context, c *client.Client, request func() error) error {
+func (a *app) restarting(ctx context.Context, c *client.Client, request func() error) error {
 	before, err := client.Call(ctx, c, api.GetStatus, api.None{})
 	if err != nil {
 		return err
@@ -141,6 +147,7 @@ func restarting(ctx context.Context, c *client.Client, request func() error) err
 	if err := request(); err != nil {
 		return err
 	}
+	defer a.ifSlow("Saved. Waiting for running turns to end before the restart.")()
 	for {
 		now, err := client.Call(ctx, c, api.GetStatus, api.None{})
 		switch {

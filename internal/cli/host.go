@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 	"time"
 
 	"albert/client"
@@ -14,9 +12,6 @@ import (
 	"albert/internal/orchestrator"
 	"albert/internal/setup"
 )
-
-// noticeAfter is how long a command waits in silence.
-const noticeAfter = 2 * time.Second
 
 // connect gives the running orchestrator, or one that lives until release.
 func (a *app) connect(ctx context.Context) (c *client.Client, release func(), err error) {
@@ -58,24 +53,30 @@ func (h *host) revive(context.Context) error {
 		}
 		return h.failed
 	}
+	if err := h.open(); err != nil {
+		return err
+	}
 	if err := h.start(); !errors.Is(err, home.ErrLocked) {
 		return err
 	}
 	return nil
 }
 
-// start checks the seal afresh on each try, and asks for a passphrase only once.
-func (h *host) start() error {
+// open checks the seal afresh each time, and asks for a passphrase only once.
+func (h *host) open() error {
 	open := func() (*setup.Sealed, error) { return setup.Open(h.app.home, h.app.passphrase) }
 	if h.sealed != nil {
 		open = h.sealed.Reload
 	}
 	sealed, err := open()
-	if err != nil {
-		return err
+	if err == nil {
+		h.sealed = sealed
 	}
-	h.sealed = sealed
-	h.own, err = orchestrator.Start(sealed, h.options)
+	return err
+}
+
+func (h *host) start() (err error) {
+	h.own, err = orchestrator.Start(h.sealed, h.options)
 	return err
 }
 
@@ -85,17 +86,25 @@ func (h *host) release() {
 	if h.own == nil {
 		return
 	}
-	if err := h.app.drain(h.own); err != nil {
+	signals, stopSignals := stopRequests()
+	defer stopSignals()
+	if err := h.app.drain(h.own, signals); err != nil {
 		h.app.warnf("albert: %v\n", err)
 	}
 }
 
 // drain closes an orchestrator once its turns have ended. A signal stops them.
-func (a *app) drain(o *orchestrator.Orchestrator) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	notice := time.AfterFunc(noticeAfter, func() { a.warnf("Waiting for running turns to end. Ctrl-C stops them.\n") })
-	defer notice.Stop()
+func (a *app) drain(o *orchestrator.Orchestrator, signals <-chan os.Signal) error {
+	ctx, stopTurns := context.WithCancel(context.Background())
+	defer stopTurns()
+	go func() {
+		select {
+		case <-signals:
+			stopTurns()
+		case <-ctx.Done():
+		}
+	}()
+	defer a.ifSlow("Waiting for running turns to end. Ctrl-C stops them.")()
 	if err := o.Close(ctx); !errors.Is(err, context.Canceled) {
 		return err
 	}

@@ -34,7 +34,7 @@ func card(approval api.Approval, limit int) []line {
 		{"tool", dim, []string{fmt.Sprintf("%s, tier %d", approval.Tool, approval.Tier)}},
 		{"why ask", dim, []string{approval.Reason}},
 		{"rule", dim, []string{approval.Rule}},
-		{"has read", dim, []string{strings.Join(approval.Labels, " and ")}},
+		{"labels", dim, []string{strings.Join(approval.Labels, " and ")}},
 	} {
 		for _, value := range fact.values {
 			if value != "" {

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/audit"
+	"albert/internal/config"
+	"albert/internal/home"
+	"albert/internal/secret"
+	"albert/internal/setup"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var query api.AuditQuery
+	list := listing[api.AuditEntry]{
+		short: "List entries, latest first", example: "albert audit list --outcome denied\nalbert audit list --limit 0 --json",
+		fetch: func(ctx context.Context, c *client.Client) ([]api.AuditEntry, error) {
+			return a.searchAudit(ctx, c, query)
+		},
+		empty: "No entries match.", header: "ID TIME KIND TOOL VERDICT OUTCOME SUMMARY",
+		row: func(e api.AuditEntry) []string {
+			return []string{e.ID, when(e.Time), e.Kind, brief(e.Tool), e.Verdict, e.Outcome, brief(e.Summary)}
+		},
+	}.command(a)
+	flags := list.Flags()
+	flags.IntVar(&query.Limit, "limit", 200, "list at most `N`; 0 lists all")
+	flags.Int64Var(&query.Before, "before", 0, "only entries older than this `ID`")
+	flags.StringVar(&query.Kind, "kind", "", "only this `KIND`")
+	flags.StringVar(&query.Conversation, "conversation", "", "only the conversation with this `ID`")
+	flags.StringVar(&query.Tool, "tool", "", "only this `TOOL`")
+	flags.StringVar(&query.Verdict, "verdict", "", "only this `VERDICT`: allow, ask or deny")
+	flags.StringVar(&query.Outcome, "outcome", "", "only this `OUTCOME`, such as done or denied")
+	flags.StringVar(&query.Text, "text", "", "only entries whose summary holds this `TEXT`")
+
+	show := a.command("show ID", "Print one entry with its decrypted detail, as JSON", "albert audit show 42",
+		func(ctx context.Context, c *client.Client, args []string) error {
+			entry, err := client.Call(ctx, c, api.ShowAudit, api.Ref{ID: args[0]})
+			if err != nil {
+				return err
+			}
+			return a.printJSON(entry)
+		})
+	jsonFlag(show, new(bool))
+	verify := plainCommand("verify", "Check the log for any edit, gap or cut", "albert audit verify", a.verifyAudit)
+	return group("audit", "Read and check the log of all that happened", list, show, verify)
+}
+
+// searchAudit follows pages, which can be short, until it has query.Limit entries.
+func (a *app) searchAudit(ctx context.Context, c *client.Client, query api.AuditQuery) ([]api.AuditEntry, error) {
+	const pageSize = 500
+	wanted := query.Limit
+	if wanted < 0 {
+		return nil, errors.New("--limit is negative; give 0 to list all")
+	}
+	var entries []api.AuditEntry
+	for {
+		if query.Limit = pageSize; wanted > 0 {
+			query.Limit = min(wanted-len(entries), pageSize)
+		}
+		page, err := client.Call(ctx, c, api.SearchAudit, query)
+		if err != nil {
+			return nil, err
+		}
+		entries, query.Before = append(entries, page.Entries...), page.Next
+		if page.Next == 0 {
+			return entries, nil
+		}
+		if wanted > 0 && len(entries) >= wanted {
+			a.warnf("These are the latest %d. For older ones, add --before %d.\n", wanted, page.Next)
+			return entries, nil
+		}
+	}
+}
+
+// verifyAudit starts no orchestrator: one would not start on a broken log or
+// seal, and would write to the log that is in question.
+func (a *app) verifyAudit(ctx context.Context, _ []string) error {
+	c, checkedHere := client.Admin(a.home), errors.New("checked without an orchestrator")
+	var local api.Verification
+	c.Revive = func(context.Context) (err error) {
+		if local, err = a.verifyStoppedAudit(); errors.Is(err, home.ErrLocked) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("the audit log could not be checked: %w", err)
+		}
+		return checkedHere
+	}
+	result, err := client.Call(ctx, c, api.VerifyAudit, api.None{})
+	if errors.Is(err, checkedHere) {
+		result, err = local, nil
+	}
+	if err != nil {
+		return err
+	}
+	if !result.Intact {
+		return fmt.Errorf("the audit log is not intact: %s\nKeep a copy of %s, and compare it with a backup",
+			strings.TrimSpace(result.Problem), filepath.Join(a.home, home.Audit))
+	}
+	a.printf("The audit log is intact. Entries: %d.\n", result.Entries)
+	return nil
+}
+
+func (a *app) verifyStoppedAudit() (api.Verification, error) {
+	files, err := setup.Read(a.home)
+	if err != nil {
+		return api.Verification{}, err
+	}
+	settings, err := config.Parse(files.Config)
+	if err != nil {
+		return api.Verification{}, err
+	}
+	release, err := home.Lock(a.home)
+	if err != nil {
+		return api.Verification{}, err
+	}
+	defer release()
+	secrets, err := secret.Open(secret.Options{Kind: settings.SecretStore, Home: a.home, Passphrase: a.passphrase})
+	if err != nil {
+		return api.Verification{}, err
+	}
+	entries, problem := audit.Verify(filepath.Join(a.home, home.Audit), secrets.Key("audit"))
+	result := api.Verification{Intact: problem == nil, Entries: entries}
+	if problem != nil {
+		result.Problem = problem.Error()
+	}
+	return result, nil
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/terminal"
+)
+
+func (a *app) undoCommand() *cobra.Command {
+	return a.command("undo [TURN]", "Undo the last turn that changed files, or the named one", "albert undo\nalbert undo k3f7q2m5x6ab",
+		func(ctx context.Context, c *client.Client, args []string) error {
+			return a.undo(ctx, c, strings.Join(args, ""))
+		})
+}
+
+func (a *app) undo(ctx context.Context, c *client.Client, id string) error {
+	change, err := client.Call(ctx, c, api.Undo, api.Ref{ID: id})
+	if err != nil {
+		return err
+	}
+	a.printf("Undid %s, which had touched %s:\n", change.ID, plural(change.Changed, "file"))
+	terminal.NewScreen(a.out).Files(change.Files, change.Changed)
+	return nil
+}
+
+func (a *app) changesCommand() *cobra.Command {
+	list := listing[api.Change]{
+		short: "List the turns that changed files, latest first", example: "albert changes list",
+		fetch: all(api.ListChanges), empty: "No files were changed.", header: "ID TIME STATE KEPT FILES",
+		row: func(c api.Change) []string {
+			state := "applied"
+			if c.Undone {
+				state = "undone"
+			}
+			return []string{c.ID, when(c.Time), state, size(c.Bytes), firstFile(c.Files, c.Changed)}
+		},
+	}.command(a)
+	show := a.command("show ID", "Print a turn's changes as a unified diff", "albert changes show k3f7q2m5x6ab", a.showDiff(api.ShowChange))
+	return group("changes", "See what Albert did to your files", list, show)
+}
+
+func (a *app) proposalsCommand() *cobra.Command {
+	list := listing[api.Proposal]{
+		short: "List the changes that wait for you", example: "albert proposals list",
+		fetch: all(api.ListProposals), empty: "No proposals are waiting.", header: "ID TIME FILES WHY",
+		row: func(p api.Proposal) []string {
+			if !p.Appliable {
+				p.Why = "(cannot be applied) " + p.Why
+			}
+			return []string{p.ID, when(p.Time), firstFile(p.Files, p.Changed), p.Why}
+		},
+	}.command(a)
+	show := a.command("show ID", "Print a proposal as a unified diff", "albert proposals show k3f7q2m5x6ab", a.showDiff(api.ShowProposal))
+	apply := a.command("apply ID", "Make a proposal's changes, without a question", "albert proposals apply k3f7q2m5x6ab",
+		func(ctx context.Context, c *client.Client, args []string) error {
+			change, err := client.Call(ctx, c, api.ApplyProposal, api.Ref{ID: args[0]})
+			if err != nil {
+				return err
+			}
+			a.printf("Applied. `albert undo %s` takes it back.\n", change.ID)
+			terminal.NewScreen(a.out).Files(change.Files, change.Changed)
+			return nil
+		})
+	discard := a.command("discard ID", "Drop a proposal", "albert proposals discard k3f7q2m5x6ab", a.onRef(api.DiscardProposal, "Discarded"))
+	return group("proposals", "Review changes that land only if you apply them", list, show, apply, discard)
+}
+
+func firstFile(files []api.File, changed int) string {
+	switch {
+	case len(files) == 0:
+		return plural(changed, "file")
+	case changed <= 1:
+		return files[0].Path
+	}
+	return fmt.Sprintf("%s and %s more", files[0].Path, terminal.Count(changed-1))
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode/utf16"
+
+	"albert/internal/terminal"
+	"albert/internal/visible"
+)
+
+// table prints one line for each item, whatever its cells hold.
+func table[T any](a *app, header string, items []T, row func(T) []string) {
+	w := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, strings.ReplaceAll(header, " ", "\t"))
+	for _, item := range items {
+		cells := row(item)
+		for i, cell := range cells {
+			cells[i] = visible.Line(cell)
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	_ = w.Flush()
+}
+
+// field prints a labelled line, unless its value is empty.
+func (a *app) field(label, value string) {
+	if value != "" {
+		a.printf("%-13s %s\n", label+":", visible.Line(value))
+	}
+}
+
+// printJSON writes a value exactly, with JSON's own escapes for the characters
+// that a terminal would act on or hide.
+func (a *app) printJSON(value any) error {
+	var encoded, out bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, r := range encoded.String() {
+		if r < 0x7f || visible.Line(string(r)) == string(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	_, err := out.WriteTo(a.out)
+	return err
+}
+
+// orEmpty makes a slice marshal as an array, never as null.
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return terminal.Count(n) + " " + noun
+}
+
+func size(n int64) string {
+	if n < 1024 {
+		return fmt.Sprintf("%d B", n)
+	}
+	value, units := float64(n)/1024, "kMGT"
+	for ; value >= 1024 && len(units) > 1; units = units[1:] {
+		value /= 1024
+	}
+	return fmt.Sprintf("%.1f %cB", value, units[0])
+}
+
+// brief keeps a table's free text to a glance.
+func brief(text string) string { return visible.Clip(text, 80) }

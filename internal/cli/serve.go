@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/home"
+	"albert/internal/orchestrator"
+	"albert/internal/seal"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	cmd := plainCommand("serve", "Run the orchestrator in the foreground", "albert serve",
+		func(ctx context.Context, _ []string) error { return a.serve(ctx) })
+	cmd.Long = "Run the orchestrator in the foreground.\n" +
+		"SIGTERM or Ctrl-C lets running turns end first. A second one stops them."
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context) error {
+	program, err := currentProgram()
+	if err != nil {
+		return err
+	}
+	h := &host{app: a, options: orchestrator.Options{Web: true, Log: a.err}}
+	// Until the passphrase is read and the seal holds, a signal ends the process at once.
+	if err := h.open(); err != nil {
+		return err
+	}
+	signals, stopSignals := stopRequests()
+	defer stopSignals()
+	if err := h.startAlone(ctx); err != nil {
+		return err
+	}
+	a.warnf("Albert is ready. Its home is %s.\n", a.home)
+	select {
+	case <-signals:
+	case <-ctx.Done():
+	case err = <-h.own.Done():
+	}
+	err = errors.Join(err, a.drain(h.own, signals))
+	if mismatch, ok := errors.AsType[*seal.Mismatch](err); ok && mismatch.Binary && len(mismatch.Changed) == 0 && program.replaced() {
+		a.warnf("The program was replaced. Starting the new one, which checks the seal.\n")
+		return fmt.Errorf("start %s: %w", program.path, syscall.Exec(program.path, os.Args, os.Environ()))
+	}
+	return err
+}
+
+// startAlone outwaits a passing command that holds the home, such as `albert undo`.
+func (h *host) startAlone(ctx context.Context) error {
+	const patience = 3 * time.Second
+	for end := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		if err := h.start(); !errors.Is(err, home.ErrLocked) {
+			return err
+		}
+		if time.Now().After(end) || ctx.Err() != nil {
+			return fmt.Errorf("an orchestrator is already running in %s; `albert status` names its process", h.app.home)
+		}
+		if err := h.open(); err != nil {
+			return err
+		}
+	}
+}
+
+func stopRequests() (signals <-chan os.Signal, stop func()) {
+	received := make(chan os.Signal, 2)
+	signal.Notify(received, os.Interrupt, syscall.SIGTERM)
+	return received, func() { signal.Stop(received) }
+}
+
+// program is the executable file as it was when this process started.
+type program struct {
+	path string
+	file os.FileInfo
+}
+
+func currentProgram() (program, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return program{}, err
+	}
+	file, err := os.Stat(path)
+	return program{path, file}, err
+}
+
+func (p program) replaced() bool {
+	now, err := os.Stat(p.path)
+	return err == nil && !os.SameFile(now, p.file)
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	var asJSON bool
+	cmd := plainCommand("status", "Exit with 0 only if an orchestrator is running and ready",
+		"albert status\nalbert status --json", func(ctx context.Context, _ []string) error {
+			status, err := a.status(ctx)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return a.printJSON(status)
+			}
+			a.printf("Albert is running, as process %d, since %s.\n", status.PID, when(status.Started))
+			a.field("Model", status.Model+" ("+status.Provider+")")
+			a.field("Sandbox", status.Sandbox)
+			a.field("Workspaces", strings.Join(status.Workspaces, ", "))
+			for _, remark := range waiting(status) {
+				a.field("Waiting", remark)
+			}
+			for _, warning := range status.Warnings {
+				a.field("Warning", warning)
+			}
+			return nil
+		})
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+func (a *app) status(ctx context.Context) (api.Status, error) {
+	c, ok := a.running(ctx)
+	if !ok {
+		return api.Status{}, errors.New("no orchestrator is running; start one with `albert serve`")
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	status, err := client.Call(ctx, c, api.GetStatus, api.None{})
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("the orchestrator is not ready: it is stopping or restarting; try again shortly")
+	}
+	return status, err
+}
+
+// waiting says what waits for the owner, and where to see it.
+func waiting(status api.Status) []string {
+	var remarks []string
+	for _, kind := range []struct {
+		count int
+		noun  string
+	}{{status.Approvals, "approval"}, {status.Proposals, "proposal"}, {status.Alerts, "alert"}} {
+		if kind.count > 0 {
+			remarks = append(remarks, fmt.Sprintf("%s; see `albert %ss list`", plural(kind.count, kind.noun), kind.noun))
+		}
+	}
+	return remarks
+}

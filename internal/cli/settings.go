@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/home"
+)
+
+// changeSettings saves a change, and waits for the restart that puts it in force.
+func (a *app) changeSettings(ctx context.Context, c *client.Client, change func(*api.Settings) error) error {
+	// Two commands at once would each save a copy that lacks the other's change.
+	release, err := home.WaitLock(filepath.Join(a.home, "settings.lock"))
+	if err != nil {
+		return err
+	}
+	defer release()
+	settings, err := client.Call(ctx, c, api.GetSettings, api.None{})
+	if err != nil {
+		return err
+	}
+	if err := change(&settings); err != nil {
+		return err
+	}
+	return a.restarting(ctx, c, func() error {
+		_, err := client.Call(ctx, c, api.SetSettings, settings)
+		return err
+	})
+}
+
+// settingFields names the settings. Each is a *string, an *int or a *[]string.
+func settingFields(s *api.Settings) map[string]any {
+	return map[string]any{
+		"model": &s.Model, "reporter_model": &s.ReporterModel, "hidden_patterns": &s.HiddenPatterns,
+		"daily_tokens": &s.DailyTokens, "steps_per_turn": &s.StepsPerTurn, "undo_mb": &s.UndoMB,
+	}
+}
+
+func (a *app) configCommand() *cobra.Command {
+	var asJSON bool
+	show := a.command("show", "Print the settings in force", "albert config show",
+		func(ctx context.Context, c *client.Client, _ []string) error {
+			settings, err := client.Call(ctx, c, api.GetSettings, api.None{})
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return a.printJSON(settings)
+			}
+			fields := settingFields(&settings)
+			table(a, "SETTING VALUE", slices.Sorted(maps.Keys(fields)), func(key string) []string {
+				return []string{key, settingText(fields[key])}
+			})
+			a.printf("\nFor folders, see `albert folders`. For all else, edit %s and run `albert seal`.\n", filepath.Join(a.home, home.Config))
+			return nil
+		})
+	jsonFlag(show, &asJSON)
+
+	set := a.command("set SETTING VALUE...", "Change a setting, reseal and restart",
+		"albert config set daily_tokens 500000\nalbert config set hidden_patterns '*.kdbx' 'diary/**'",
+		func(ctx context.Context, c *client.Client, args []string) error {
+			err := a.changeSettings(ctx, c, func(s *api.Settings) error { return setSetting(s, args[0], args[1:]) })
+			if err == nil {
+				a.printf("Saved %s.\n", args[0])
+			}
+			return err
+		})
+	set.Long = set.Short + ".\nThe values replace a list whole, and one empty value clears it."
+	set.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) >= 2 {
+			return nil
+		}
+		return exactly("SETTING", "VALUE")(cmd, args)
+	}
+	return group("config", "Show and change the everyday settings", show, set)
+}
+
+func settingText(field any) string {
+	switch value := field.(type) {
+	case *int:
+		return strconv.Itoa(*value)
+	case *[]string:
+		return strings.Join(*value, " ")
+	}
+	return *field.(*string)
+}
+
+func setSetting(settings *api.Settings, key string, values []string) (err error) {
+	fields := settingFields(settings)
+	switch field := fields[key].(type) {
+	case *[]string:
+		*field = slices.DeleteFunc(values, func(value string) bool { return value == "" })
+		return nil
+	case *int:
+		if *field, err = strconv.Atoi(values[0]); err != nil {
+			return fmt.Errorf("%s takes a whole number, not %q", key, values[0])
+		}
+	case *string:
+		*field = values[0]
+	default:
+		return fmt.Errorf("%q cannot be set here; choose from %s, or edit %s and run `albert seal`",
+			key, strings.Join(slices.Sorted(maps.Keys(fields)), ", "), home.Config)
+	}
+	if len(values) > 1 {
+		return fmt.Errorf("%s takes one value", key)
+	}
+	return nil
+}
