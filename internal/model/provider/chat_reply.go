@@ -11,9 +11,9 @@ import (
 const chatDone = "[DONE]"
 
 type chatChunk struct {
-	Model   string
-	Error   json.RawMessage
-	Choices []struct {
+	Type, Model string
+	Error       json.RawMessage
+	Choices     []struct {
 		Delta        chatDelta
 		Message      *chatDelta // in place of Delta when the reply is not streamed
 		FinishReason string     `json:"finish_reason"`
@@ -95,6 +95,7 @@ type chatDecoder struct {
 	calls   map[int]*part // by the server's index
 	latest  *part
 	details []detail
+	begun   bool // the server has shown that it speaks this API
 }
 
 func (chat) decoder(d *draft) func([]byte) error {
@@ -113,6 +114,9 @@ func (d *chatDecoder) decode(event []byte) error {
 	}
 	if present(chunk.Error) {
 		return parseRejection(event)
+	}
+	if d.begun = d.begun || chunk.Choices != nil || chunk.Model != "" || chunk.Type == "ping"; !d.begun {
+		return unexpected(event)
 	}
 	d.model = cmp.Or(chunk.Model, d.model)
 	if u := chunk.Usage; u != nil {
@@ -152,10 +156,12 @@ func chatStop(reason string) model.Stop {
 func (d *chatDecoder) delta(delta chatDelta, whole bool) {
 	d.extend(thoughtKind, delta.Thought)
 	d.size += len(delta.Reasoning)
+	if len(delta.Details) > 0 {
+		d.only(reasoningKind) // takes its place ahead of what it leads to
+	}
 	for _, entry := range delta.Details {
-		d.only(reasoningKind)
 		d.details = append(d.details, entry)
-		d.size += 1 + len(entry.Text) + len(entry.Summary) + len(entry.Data)
+		d.size += len(entry.Type) + len(entry.Text) + len(entry.Summary) + len(entry.Data)
 	}
 	d.extend(textKind, string(delta.Content))
 	d.refuse(delta.Refusal)

@@ -131,6 +131,9 @@ func (c *client) explainRejection(r *rejection, key string) *failure {
 		return fail("%s has no model %q for you (%s); %s", host, c.model, said, c.modelAdvice())
 	case r.passing():
 		return c.explainOutage(r, said)
+	case r.staleReasoning():
+		text := fmt.Sprintf("%s rejected the request (%s); start a new conversation, or choose another model", host, said)
+		return &failure{text: text, is: errStaleReasoning}
 	case r.status/100 == 3:
 		return fail("%s redirects to %s, and Albert follows no redirect; if you trust that address, put it in base_url in config.toml",
 			host, quote(r.header.Get("Location"), key))
@@ -141,11 +144,7 @@ func (c *client) explainRejection(r *rejection, key string) *failure {
 	case r.status == http.StatusForbidden:
 		return fail("%s denied access (%s); check that the API key may use the model %q", host, said, c.model)
 	}
-	failed := fail("%s rejected the request (%s); check that the model %q supports tools and structured output", host, said, c.model)
-	if r.staleReasoning() {
-		failed.is = errStaleReasoning
-	}
-	return failed
+	return fail("%s rejected the request (%s); check that the model %q supports tools and structured output", host, said, c.model)
 }
 
 func (c *client) modelAdvice() string {

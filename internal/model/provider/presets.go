@@ -26,11 +26,11 @@ func Presets() []Preset {
 	return []Preset{
 		{
 			Name: anthropicName, Title: "Anthropic", BaseURL: "https://api.anthropic.com",
-			Model: "claude-sonnet-5-5", JudgeModel: "claude-haiku-4-5", NeedsKey: true, ContextTokens: 200_000,
+			Model: "claude-sonnet-5-5", JudgeModel: "claude-haiku-5-5", NeedsKey: true, ContextTokens: 200_000,
 		},
 		{
 			Name: openAIName, Title: "OpenAI", BaseURL: "https://api.openai.com/v1",
-			Model: "gpt-5.5", JudgeModel: "gpt-5.4-mini", NeedsKey: true, ContextTokens: 200_000,
+			Model: "gpt-6.2-sol", JudgeModel: "gpt-6-luna", NeedsKey: true, ContextTokens: 200_000,
 		},
 		{
 			Name: ollamaName, Title: "Ollama", BaseURL: "http://127.0.0.1:11434",
@@ -38,11 +38,11 @@ func Presets() []Preset {
 		},
 		{
 			Name: openRouterName, Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1",
-			Model: "anthropic/claude-sonnet-5.5", JudgeModel: "anthropic/claude-haiku-4.5", NeedsKey: true, ContextTokens: 200_000,
+			Model: "anthropic/claude-sonnet-5.5", JudgeModel: "anthropic/claude-haiku-5.5", NeedsKey: true, ContextTokens: 200_000,
 		},
 		{
 			Name: geminiName, Title: "Google Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai",
-			Model: "gemini-3.5-flash", JudgeModel: "gemini-3.5-flash", NeedsKey: true, ContextTokens: 200_000,
+			Model: "gemini-3.8-flash", JudgeModel: "gemini-3.8-flash", NeedsKey: true, ContextTokens: 200_000,
 		},
 		{Name: compatibleName, Title: "Any Chat Completions server (llama.cpp, vLLM, LM Studio)", ContextTokens: 32_768},
 	}

@@ -92,8 +92,8 @@ func (r *rejection) contextFull() bool {
 }
 
 func (r *rejection) staleReasoning() bool {
-	return r.status == http.StatusBadRequest &&
-		r.mentions("thinking", "signature", "encrypted_content", "encrypted content", "reasoning")
+	return (r.status == http.StatusBadRequest || r.status == http.StatusNotFound) &&
+		r.mentions("thinking", "signature", "encrypted_content", "encrypted content", "reasoning", "items are not persisted")
 }
 
 func (r *rejection) unknownModel() bool {
