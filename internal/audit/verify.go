@@ -1,8 +1,8 @@
 package audit
 
 import (
-	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -55,8 +55,8 @@ func verify(dir string, k keys, head link, anchorErr error) (int64, error) {
 	for _, name := range strays {
 		v.report("%q is not a file of the log; move it out of %s", name, dir)
 	}
-	for _, s := range segments {
-		if err := v.segment(s); err != nil {
+	for i, s := range segments {
+		if err := v.segment(s, i == len(segments)-1); err != nil {
 			return v.entries, err
 		}
 	}
@@ -72,18 +72,26 @@ func verify(dir string, k keys, head link, anchorErr error) (int64, error) {
 	return v.entries, nil
 }
 
-func (v *verifier) segment(s segment) error {
-	number := 0
+func (v *verifier) segment(s segment, isLast bool) error {
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return err
+	}
+	number, unread := 0, info.Size()
 	for line, err := range s.from(0) {
 		if err != nil {
 			return err
 		}
-		number++
+		number, unread = number+1, unread-int64(len(line))
 		if problem := v.line(line); problem != nil {
 			v.report("%s line %d: %v", filepath.Base(s.path), number, problem)
 		} else if number == 1 && v.last.Seq != s.first {
 			v.report("%s starts with entry %d, so it was renamed", filepath.Base(s.path), v.last.Seq)
 		}
+	}
+	// Only the last file can be in the middle of a write, or torn by a crash.
+	if unread > 0 && !isLast {
+		v.report("%s line %d is not a whole entry", filepath.Base(s.path), number+1)
 	}
 	return nil
 }
@@ -127,7 +135,7 @@ func shortfall(last, head link) error {
 	if last.Seq == head.Seq {
 		return fmt.Errorf("entry %d is not the one that was anchored", head.Seq)
 	}
-	return errors.New("the end of the log was cut off: " + missing(last.Seq+1, head.Seq).Error())
+	return fmt.Errorf("the end of the log was cut off: %w", missing(last.Seq+1, head.Seq))
 }
 
 func missing(from, to int64) error {

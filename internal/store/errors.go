@@ -12,7 +12,8 @@ import (
 // can meet, and returns any other unchanged. Open, Tx and Durably call it.
 func Explain(err error) error {
 	switch {
-	case errors.Is(err, sqlite3.FULL), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	case errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.IOERR_SHMSIZE),
+		errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("the disk is full; free some space and try again (%w)", err)
 	case errors.Is(err, sqlite3.NOTADB):
 		return fmt.Errorf("the key does not open this database; use the secret store that it was made with, "+

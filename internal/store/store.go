@@ -53,7 +53,10 @@ func open(path string, key []byte, schema fs.FS) (*DB, error) {
 	}
 	pool.SetMaxOpenConns(1)
 	db := &DB{pool}
-	if err := db.migrate(schema); err != nil {
+	if err = db.migrate(schema); err == nil {
+		err = restrictSidecars(path)
+	}
+	if err != nil {
 		_ = db.Close()
 		return nil, err
 	}
@@ -72,6 +75,16 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
+// restrictSidecars gives the files that SQLite keeps beside the database its mode.
+func restrictSidecars(path string) error {
+	for _, suffix := range []string{"-wal", "-shm"} {
+		if err := os.Chmod(path+suffix, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
 func configure(conn *sqlite3.Conn, key []byte) error {
 	// The key comes first, and stays out of the URI, which errors can quote.
 	if err := conn.Exec(fmt.Sprintf("PRAGMA hexkey='%x'", key)); err != nil {
@@ -80,8 +93,17 @@ func configure(conn *sqlite3.Conn, key []byte) error {
 	if err := conn.BusyTimeout(busyTimeout); err != nil {
 		return err
 	}
-	return conn.Exec(`PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;
-		PRAGMA temp_store=MEMORY; PRAGMA secure_delete=FAST`)
+	// Under a wrong key a write-ahead log looks empty, and closing would delete
+	// it. So keep it until reading the schema has proved the key.
+	if _, err := conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, true); err != nil {
+		return err
+	}
+	if err := conn.Exec(`SELECT 1 FROM sqlite_schema LIMIT 0; PRAGMA synchronous=NORMAL;
+		PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=FAST`); err != nil {
+		return err
+	}
+	_, err := conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, false)
+	return err
 }
 
 // Tx runs f in a transaction, which is rolled back if f fails. A commit
