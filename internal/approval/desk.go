@@ -1,0 +1,131 @@
+// Package approval holds the questions that wait for the owner, and the grants
+// that the owner gave.
+package approval
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"albert/api"
+)
+
+// Lifetime is how long a question waits for its answer.
+const Lifetime = 30 * time.Minute
+
+var (
+	// ErrExpired means that the owner did not answer in time.
+	ErrExpired = errors.New("the owner did not answer in time")
+	// ErrClosed means that the orchestrator is stopping with the question still open.
+	ErrClosed = errors.New("the question is still open")
+)
+
+// Bind gives a card its id: a hash of the call's id, of all that the owner is
+// shown, and of the content behind it. A yes therefore fits no other call.
+func Bind(card api.Approval, content string) (api.Approval, error) {
+	card.ID, card.Expires = "", time.Time{}
+	bound, err := json.Marshal([]any{card, content})
+	if err != nil {
+		return api.Approval{}, err
+	}
+	sum := sha256.Sum256(bound)
+	// Round(0) keeps the wall clock alone: the monotonic one stops while a laptop sleeps.
+	card.ID, card.Expires = hex.EncodeToString(sum[:12]), time.Now().Add(Lifetime).Round(0)
+	return card, nil
+}
+
+// Desk is where questions wait.
+type Desk struct {
+	closed chan struct{}
+	once   sync.Once
+
+	mu   sync.Mutex
+	open []*Question // oldest first
+}
+
+// NewDesk makes an empty desk.
+func NewDesk() *Desk { return &Desk{closed: make(chan struct{})} }
+
+// Question is a card that has been put to the owner.
+type Question struct {
+	desk   *Desk
+	card   api.Approval
+	answer chan api.Answer
+}
+
+// Post puts a bound card to the owner. The caller must Wait.
+func (d *Desk) Post(card api.Approval) *Question {
+	question := &Question{d, card, make(chan api.Answer, 1)}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.open = append(d.open, question)
+	return question
+}
+
+// Wait gives the owner's answer, or ErrExpired, ErrClosed or why ctx ended.
+func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
+	expiry := time.NewTimer(time.Until(q.card.Expires))
+	defer expiry.Stop()
+	var err error
+	select {
+	case answer := <-q.answer:
+		return answer, nil
+	case <-expiry.C:
+		err = ErrExpired
+	case <-q.desk.closed:
+		err = ErrClosed
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if q.desk.take(func(other *Question) bool { return other == q }) == nil {
+		// The owner was told that this answer counts.
+		return <-q.answer, nil
+	}
+	return api.Answer{}, err
+}
+
+// Answer answers one open question, once.
+func (d *Desk) Answer(answer api.Answer) error {
+	question := d.take(func(q *Question) bool { return q.card.ID == answer.ID && time.Now().Before(q.card.Expires) })
+	if question != nil {
+		question.answer <- answer
+		return nil
+	}
+	select {
+	case <-d.closed:
+		return api.ErrRestarting
+	default:
+		return api.NotFound("approval %q is not waiting: it was answered, has expired or never was; `albert approvals list` shows the open ones", answer.ID)
+	}
+}
+
+func (d *Desk) take(matches func(*Question) bool) *Question {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	at := slices.IndexFunc(d.open, matches)
+	if at < 0 {
+		return nil
+	}
+	question := d.open[at]
+	d.open = slices.Delete(d.open, at, at+1)
+	return question
+}
+
+// List gives the open cards, oldest first.
+func (d *Desk) List() []api.Approval {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	cards := make([]api.Approval, len(d.open))
+	for i, question := range d.open {
+		cards[i] = question.card
+	}
+	return cards
+}
+
+// Close ends every wait, now and later, with ErrClosed.
+func (d *Desk) Close() { d.once.Do(func() { close(d.closed) }) }

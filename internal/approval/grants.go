@@ -1,0 +1,104 @@
+package approval
+
+import (
+	"database/sql"
+	"slices"
+	"sync"
+	"time"
+
+	"albert/api"
+	"albert/internal/audit"
+	"albert/internal/home"
+	"albert/internal/layer"
+	"albert/internal/store"
+)
+
+// GrantLifetime is how long a grant lasts.
+const GrantLifetime = time.Hour
+
+// Grants are the folders that the owner opened to single conversations.
+type Grants struct {
+	db    *store.DB
+	audit *audit.Log
+	// Check refuses a folder that may never be granted.
+	Check func(folder string) error
+
+	mu     sync.Mutex
+	grants []api.Grant
+}
+
+// OpenGrants loads the grants in force.
+func OpenGrants(db *store.DB, log *audit.Log, check func(folder string) error) (*Grants, error) {
+	grants, err := store.List(db, func(g *api.Grant) []any {
+		return []any{&g.ID, &g.Conversation, &g.Folder, &g.Write, store.Millis{Into: &g.Expires}}
+	}, `SELECT id, conversation, folder, writable, expires FROM grants WHERE expires > ? ORDER BY expires`, time.Now().UnixMilli())
+	return &Grants{db: db, audit: log, Check: check, grants: grants}, err
+}
+
+// Add opens a folder, whose links are resolved, to a conversation.
+func (g *Grants) Add(request api.FolderGrant) (api.Grant, error) {
+	if err := g.Check(request.Folder); err != nil {
+		return api.Grant{}, api.Invalid("%v", err)
+	}
+	grant := api.Grant{
+		ID: home.NewID(), Conversation: request.Conversation, Folder: request.Folder,
+		Write: request.Write, Expires: time.Now().Add(GrantLifetime),
+	}
+	if _, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "granted " + grant.Folder}, grant); err != nil {
+		return api.Grant{}, err
+	}
+	if _, err := g.db.Exec(`INSERT INTO grants (id, conversation, folder, writable, expires) VALUES (?, ?, ?, ?, ?)`,
+		grant.ID, grant.Conversation, grant.Folder, grant.Write, grant.Expires.UnixMilli()); err != nil {
+		return api.Grant{}, err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.grants = append(g.grants, grant)
+	return grant, nil
+}
+
+// Revoke ends a grant at once, even if that cannot be recorded.
+func (g *Grants) Revoke(id string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	at := slices.IndexFunc(g.grants, func(grant api.Grant) bool { return grant.ID == id })
+	if at < 0 {
+		return api.NotFound("there is no grant %q; `albert grants list` shows those in force", id)
+	}
+	grant := g.grants[at]
+	g.grants = slices.Delete(g.grants, at, at+1)
+	if err := g.db.Durably(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM grants WHERE id = ? OR expires < ?`, id, time.Now().UnixMilli())
+		return err
+	}); err != nil {
+		return err
+	}
+	_, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "revoked " + grant.Folder}, grant)
+	return err
+}
+
+// List gives the grants in force.
+func (g *Grants) List() []api.Grant {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	// Round(0) compares wall clocks: the monotonic one stops while a laptop sleeps.
+	now := time.Now().Round(0)
+	g.grants = slices.DeleteFunc(g.grants, func(grant api.Grant) bool { return !now.Before(grant.Expires) })
+	return append([]api.Grant{}, g.grants...)
+}
+
+// Folders gives the folders that a conversation has been granted.
+func (g *Grants) Folders(conversation string) []layer.Folder {
+	var folders []layer.Folder
+	for _, grant := range g.List() {
+		if grant.Conversation != conversation {
+			continue
+		}
+		folder := layer.Folder{Path: grant.Folder, Layer: layer.Reference}
+		if grant.Write {
+			folder.Layer = layer.Workspace
+		}
+		folders = append(folders, folder)
+	}
+	return folders
+}

@@ -1,0 +1,73 @@
+package dispatch
+
+import (
+	"fmt"
+	"strings"
+
+	"albert/api"
+	"albert/internal/gate"
+	"albert/internal/tool"
+	"albert/internal/visible"
+	"albert/internal/workspace"
+)
+
+// call is a request on its way down the path.
+type call struct {
+	turn    *Turn
+	request Request
+	tool    *tool.Registered
+	// view and action are what the arguments meant when last described.
+	view   *workspace.View
+	action tool.Action
+	// stale says that files may have changed since then.
+	stale bool
+	// labels are those under which decision was made.
+	labels   gate.Labels
+	decision gate.Decision
+	// line is the call's line of the receipt, and text what the agent is told.
+	line api.Call
+	text string
+	// offered is the folder that the last card offered to grant.
+	offered string
+	// recorded says that this attempt has its first audit entry.
+	recorded bool
+}
+
+const maxReasonChars = 600
+
+func clipReason(reason string) string { return visible.Clip(reason, maxReasonChars) }
+
+func (c *call) ended() bool {
+	return c.line.Outcome != api.Running && c.line.Outcome != api.Waiting
+}
+
+// rule sets the decision, and ends the call unless that is ask or allow.
+func (c *call) rule(decision gate.Decision) {
+	c.decision = decision
+	c.line.Verdict, c.line.Rule = decision.Verdict.String(), decision.Rule
+	if decision.Verdict != gate.Allow && decision.Verdict != gate.Ask {
+		c.refuse(decision.Reason, decision.Remedy)
+	}
+}
+
+func (c *call) deny(decision gate.Decision) {
+	decision.Verdict = gate.Deny
+	c.rule(decision)
+}
+
+// refuse ends the call as denied under the rule that stands.
+func (c *call) refuse(reason, remedy string) {
+	c.end(api.Denied, reason, strings.TrimSpace(fmt.Sprintf("Denied by the rule %q: %s %s", c.line.Rule, reason, remedy)))
+	c.line.Remedy = remedy
+}
+
+func (c *call) fail(reason string) { c.end(api.Failed, reason, "Failed: "+reason) }
+
+func (c *call) end(outcome api.Outcome, reason, text string) {
+	c.line.Outcome, c.line.Reason = outcome, clipReason(reason)
+	c.text = visible.Clip(text, c.turn.MaxResult)
+}
+
+func (c *call) gateCall(effects gate.Effects) gate.Call {
+	return gate.Call{Tool: c.tool.Name, Effects: effects, Channel: c.turn.Channel, Labels: c.labels}
+}

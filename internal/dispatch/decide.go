@@ -1,0 +1,162 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"albert/api"
+	"albert/internal/alert"
+	"albert/internal/gate"
+	"albert/internal/judge"
+	"albert/internal/tool"
+	"albert/internal/visible"
+)
+
+const (
+	maxNameChars    = 80
+	maxSummaryChars = 300
+	maxBrokenChars  = 2000
+)
+
+// validate normalises the arguments once. Every later step sees these bytes.
+func (d *Dispatcher) validate(turn *Turn, request Request) *call {
+	c := &call{turn: turn, request: request, tool: d.Tools.Find(request.Tool)}
+	c.line = api.Call{ID: request.ID, Tool: visible.Clip(request.Tool, maxNameChars), Outcome: api.Running}
+	arguments, err := tool.Normalise(request.Arguments)
+	if err != nil {
+		arguments, _ = json.Marshal(visible.Clip(request.Arguments, maxBrokenChars))
+	}
+	c.line.Arguments = arguments
+	switch {
+	case c.tool == nil:
+		c.line.Tier = 3
+		c.deny(gate.Decision{Rule: "unknown-tool", Reason: fmt.Sprintf("There is no tool named %q.", c.line.Tool), Remedy: "Only the tools on offer can be used."})
+	case request.Unfit != "":
+		c.fail(request.Unfit)
+	case err != nil:
+		c.fail(err.Error())
+	default:
+		if err := c.tool.Check(arguments); err != nil {
+			c.fail(err.Error())
+		}
+	}
+	return c
+}
+
+// describe asks the tool what the call would do now.
+func (d *Dispatcher) describe(c *call) (err error) {
+	c.view = d.Files.View(d.Grants.Folders(c.turn.Conversation)...)
+	scope := tool.Scope{Conversation: c.turn.Conversation, Files: c.view, MaxResult: c.turn.MaxResult}
+	c.action, err = c.tool.Describe(scope, c.line.Arguments)
+	c.stale = false
+	return err
+}
+
+// changed describes a call again, and reports whether it now does something else.
+func (d *Dispatcher) changed(c *call) bool {
+	decided := c.action.Effects
+	return d.describe(c) != nil || !reflect.DeepEqual(decided, c.action.Effects)
+}
+
+// putToGate describes a call and sets the gate's decision.
+func (d *Dispatcher) putToGate(c *call, labels gate.Labels) {
+	c.labels, c.line.Approved = labels, false
+	if err := d.describe(c); err != nil {
+		c.fail(err.Error())
+		return
+	}
+	c.line.Summary = visible.Clip(c.action.Summary, maxSummaryChars)
+	c.rule(d.Policy.Decide(c.gateCall(c.action.Effects)))
+	c.line.Tier = int(c.decision.Tier)
+}
+
+// decide gives each call a verdict, with one question to the judge for them all.
+// An error means that none of them may run.
+func (d *Dispatcher) decide(ctx context.Context, calls ...*call) error {
+	var judged []*call
+	var questions []judge.Question
+	var pending gate.Labels // what the calls before this one will have read
+	for _, c := range calls {
+		if !c.ended() {
+			d.putToGate(c, c.turn.Labels.Raise(pending))
+		}
+		if !c.ended() && c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
+			c.deny(gate.Decision{Rule: "already-queued", Reason: "The same call is already waiting for the judge.", Remedy: "It runs once when the judge is back."})
+		}
+		if c.ended() {
+			continue
+		}
+		pending = pending.Raise(c.action.Effects.Labels)
+		if c.line.Tier > 0 {
+			judged = append(judged, c)
+			questions = append(questions, judge.Question{
+				Tool: c.tool.Name, ToolHash: c.tool.Hash, Arguments: c.line.Arguments, Schema: c.tool.Schema,
+				Channel: c.turn.Channel, Labels: c.labels, Effects: c.action.Effects,
+			})
+		}
+	}
+	if len(judged) == 0 || ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	turn := judged[0].turn
+	answers := d.Judge.Decide(ctx, turn.Conversation, turn.ID, questions)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	for i, c := range judged {
+		c.rule(c.decision.Tighten(answers[i].Decision))
+	}
+	return d.handleFaults(judged, answers)
+}
+
+// handleFaults acts on the judge's failures. Their calls are denied already.
+func (d *Dispatcher) handleFaults(calls []*call, answers []judge.Answer) error {
+	for i, answer := range answers {
+		if answer.Fault == judge.Halt {
+			return d.halt(calls[i].turn, answer)
+		}
+	}
+	for i, c := range calls {
+		var err error
+		switch answers[i].Fault {
+		case judge.Unreachable:
+			err = queue(c)
+		case judge.WrongModel:
+			text := c.decision.Reason + " " + c.decision.Remedy
+			_, err = d.Alerts.Raise(alert.Judge, c.turn.Conversation, c.turn.Conversation, text)
+		default:
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func queue(c *call) error {
+	if c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
+		return nil
+	}
+	err := c.turn.Host.Queue(Request{ID: c.request.ID, Tool: c.tool.Name, Arguments: string(c.line.Arguments), Again: true})
+	if err == nil {
+		c.end(api.Pending, c.decision.Reason, "This call is pending: the judge cannot be reached, so it has not run. "+
+			"It is queued and runs if the judge is back within an hour. Do not repeat it.")
+	}
+	return err
+}
+
+// halt ends the conversation, whether or not the evidence can be kept.
+func (d *Dispatcher) halt(turn *Turn, answer judge.Answer) error {
+	reason := "The judge kept giving malformed answers, which may be an attack, so this conversation has ended."
+	if id, err := d.Quarantine(*answer.Evidence); err != nil {
+		reason += fmt.Sprintf(" The evidence could not be kept: %v.", err)
+	} else {
+		reason += fmt.Sprintf(" `albert-forensics show %s` gives the evidence.", id)
+	}
+	if _, err := d.Alerts.Raise(alert.Halt, turn.Conversation, turn.Conversation, reason); err != nil {
+		reason += fmt.Sprintf(" The alert could not be kept: %v.", err)
+	}
+	return &Stop{Reason: reason, Halt: true}
+}

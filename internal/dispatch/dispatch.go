@@ -1,0 +1,171 @@
+// Package dispatch is the one path that every call takes:
+//
+//	validate → describe → gate → judge → owner → run → apply → record
+//
+// No other package runs a tool. Read dispatch.go, decide.go, owner.go and
+// run.go in that order.
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"albert/api"
+	"albert/internal/alert"
+	"albert/internal/approval"
+	"albert/internal/audit"
+	"albert/internal/change"
+	"albert/internal/gate"
+	"albert/internal/judge"
+	"albert/internal/quarantine"
+	"albert/internal/tool"
+	"albert/internal/workspace"
+)
+
+// Judge gives a second opinion on calls: one answer for each, in order.
+type Judge interface {
+	Decide(ctx context.Context, conversation, turn string, questions []judge.Question) []judge.Answer
+}
+
+// Dispatcher holds the guards. Every field is required.
+type Dispatcher struct {
+	Tools   *tool.Registry
+	Policy  *gate.Policy
+	Judge   Judge
+	Desk    *approval.Desk
+	Grants  *approval.Grants
+	Files   *workspace.Tree
+	Journal *change.Journal
+	Audit   *audit.Log
+	Alerts  alert.Board
+	// Scrub removes the stored secrets from a text.
+	Scrub      func(string) string
+	Quarantine func(quarantine.Evidence) (id string, err error)
+}
+
+// Turn is where calls come from.
+type Turn struct {
+	ID, Conversation string
+	Channel          gate.Channel
+	// Labels are the conversation's. Step raises them.
+	Labels gate.Labels
+	// OwnerPresent lets a call wait for an answer. Without it an ask is a denial.
+	OwnerPresent bool
+	MaxResult    int
+	Host         Host
+}
+
+// Host is what runs a turn.
+type Host interface {
+	// Show gets a call's line of the receipt each time that it changes.
+	Show(api.Call)
+	// Ask gets a card that has been put to the owner.
+	Ask(api.Approval)
+	// Queue keeps a call until the judge is back; Queued finds its like.
+	Queue(Request) error
+	Queued(tool string, arguments json.RawMessage) bool
+}
+
+// Request is a call as a model wrote it, under an id of Albert's.
+type Request struct {
+	ID        string `json:"id"`
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
+	// Unfit, when set, is why the call must not run, whatever it says.
+	Unfit string `json:"unfit,omitempty"`
+	// Again marks a call whose arguments are in the audit log already.
+	Again bool `json:"again,omitempty"`
+	// Answer is what the owner said to this call's card while it was parked.
+	Answer *api.Answer `json:"-"`
+}
+
+// Result is how a call ended: its line for the owner and its text for the agent.
+type Result struct {
+	Line api.Call
+	Text string
+}
+
+// Stop is a reason to end a turn in which nothing went wrong with Albert.
+type Stop struct {
+	Reason string
+	// Halt ends the conversation too.
+	Halt bool
+}
+
+func (s *Stop) Error() string { return s.Reason }
+
+// Parked means that Albert is stopping while a call waits for the owner. That
+// call and those after it have had no effect, and can be dispatched again.
+type Parked struct{ Card api.Approval }
+
+func (*Parked) Error() string { return approval.ErrClosed.Error() }
+
+// Step takes the calls of one model step down the path, in order. An error
+// means that the turn must end. There is a result for every request, unless
+// the error is *Parked, when there is one for each call before the parked one.
+func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) ([]Result, error) {
+	calls := make([]*call, len(requests))
+	for i, request := range requests {
+		calls[i] = d.validate(turn, request)
+	}
+	stop := d.decide(ctx, calls...)
+
+	results := make([]Result, 0, len(calls))
+	for i, c := range calls {
+		if stop == nil && !c.ended() {
+			c.stale = i > 0
+			stop = d.carryOut(ctx, c)
+		}
+		if parked := (*Parked)(nil); errors.As(stop, &parked) {
+			return results, stop
+		}
+		if !c.ended() {
+			c.deny(gate.Decision{Rule: "turn-ended", Reason: "The turn ended first: " + stop.Error()})
+		}
+		if err := d.record(c, kindResult); stop == nil {
+			stop = err
+		}
+		results = append(results, Result{c.line, c.text})
+	}
+	return results, stop
+}
+
+// maxRounds bounds how often a call is decided anew because its paths moved.
+const maxRounds = 3
+
+// carryOut takes a decided call to its end. It returns an error if it did not.
+func (d *Dispatcher) carryOut(ctx context.Context, c *call) error {
+	for range maxRounds {
+		// An earlier call, or the wait for the owner, may have changed what the
+		// arguments mean. Then the verdict was for another call.
+		if c.stale && d.changed(c) {
+			if err := d.decide(ctx, c); err != nil {
+				return err
+			}
+		}
+		if c.ended() || ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if c.decision.Verdict == gate.Allow {
+			return d.run(ctx, c)
+		}
+		answer, err := d.askOwner(ctx, c, d.card(c), "")
+		if err != nil || !answer.Approve {
+			return err
+		}
+		if !d.changed(c) {
+			if err := d.grant(c, answer); err != nil {
+				return err
+			}
+			return d.run(ctx, c)
+		}
+		if err := d.decide(ctx, c); err != nil {
+			return err
+		}
+	}
+	if !c.ended() {
+		c.deny(gate.Decision{Rule: "moving-target", Reason: "Its paths kept changing while it waited.", Remedy: "Ask again when the files are at rest."})
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"albert/api"
+	"albert/internal/alert"
+	"albert/internal/change"
+	"albert/internal/gate"
+	"albert/internal/tool"
+)
+
+// MaxFilesShown bounds the paths that a line of the receipt lists.
+const MaxFilesShown = 50
+
+// run runs a call that was allowed or approved, and lands what it wrote.
+func (d *Dispatcher) run(ctx context.Context, c *call) error {
+	if err := d.record(c, kindRun); err != nil {
+		return err
+	}
+	// A contained call has no effect before apply, which syncs for itself.
+	if !c.action.Contained {
+		if err := d.Audit.Sync(); err != nil {
+			return err
+		}
+	}
+	result, err := c.action.Run(ctx)
+	if result.Release != nil {
+		defer result.Release()
+	}
+	c.turn.Labels = c.turn.Labels.Raise(c.action.Effects.Labels)
+	if ctx.Err() != nil && (err != nil || c.action.Contained) {
+		c.fail("It was cut short: " + context.Cause(ctx).Error())
+		if !c.action.Contained {
+			c.line.Outcome = api.Unknown
+		}
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		result = tool.Result{Text: "Failed: " + err.Error(), Failed: true}
+	}
+
+	output, exposed := d.Screen(c.turn.Conversation, c.view, c.action.Effects.Reads, result.Text)
+	err = d.apply(ctx, c, result.Changes)
+	c.finish(output, result.Failed)
+	switch {
+	case err != nil:
+		return err
+	case result.Concern != "":
+		return d.reportConcern(c, result.Concern)
+	default:
+		return exposed
+	}
+}
+
+// apply passes a change set through the gate and lands it. If the set does not
+// land, the call ends as denied or failed.
+func (d *Dispatcher) apply(ctx context.Context, c *call, set change.Set) error {
+	if len(set.Changes) == 0 {
+		return nil
+	}
+	plan, err := d.Journal.Plan(c.view, change.Origin{Conversation: c.turn.Conversation, Turn: c.turn.ID}, set)
+	if err != nil {
+		c.reject(err)
+		return nil
+	}
+	c.line.Notes = plan.Notes
+	if plan.Empty() {
+		return nil
+	}
+	if err := d.clear(ctx, c, plan); err != nil || c.ended() {
+		return c.abandon(err)
+	}
+	if err := errors.Join(d.record(c, kindChange), d.Audit.Sync()); err != nil {
+		return c.abandon(err)
+	}
+	applied, err := d.Journal.Apply(plan)
+	if err != nil {
+		c.reject(err)
+		return nil
+	}
+	c.line.Files, c.line.Changed = ShownFiles(applied.Files), len(applied.Files)
+	if proposal := applied.Proposal; proposal != nil {
+		c.line.Proposal = proposal.ID
+		c.line.Notes = append(c.line.Notes, fmt.Sprintf("Not applied, and kept for the owner as proposal %s: %s", proposal.ID, proposal.Why))
+	}
+	return nil
+}
+
+// clear has the gate, and if it asks the owner, decide on a change set.
+func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) error {
+	effects := gate.Effects{Declared: true, Undoable: true, Writes: plan.Writes, Deletes: plan.Deletes, Irreversible: plan.TooLarge}
+	decision := d.Policy.Decide(c.gateCall(effects))
+	// A yes to the call answers the rule that asked, but never covers a loss.
+	answered := c.line.Approved && decision.Rule == c.decision.Rule && len(plan.Deletes) == 0 && !plan.TooLarge
+	if decision.Verdict == gate.Allow || decision.Verdict == gate.Ask && answered {
+		return nil
+	}
+	if plan.TooLarge {
+		decision.Reason += " What it replaces is too large to keep for undo."
+	}
+	if c.rule(decision); c.ended() {
+		return nil
+	}
+	card := d.card(c)
+	card.Reads, card.Folder = nil, ""
+	card.Writes, card.Deletes, card.Diff = names(plan.Writes), names(plan.Deletes), d.Scrub(plan.Diff())
+	_, err := d.askOwner(ctx, c, card, plan.Digest())
+	return err
+}
+
+// abandon ends a call whose change set was cut off by err, if there is one.
+func (c *call) abandon(err error) error {
+	if parked := (*Parked)(nil); errors.As(err, &parked) && !c.action.Contained {
+		// Parking would run it a second time.
+		err = &Stop{Reason: "Albert was restarted."}
+	}
+	if err != nil && !c.ended() {
+		c.refuse("The turn ended first: "+err.Error(), "")
+	}
+	return err
+}
+
+func (c *call) reject(err error) {
+	if errors.Is(err, change.ErrRefused) {
+		c.deny(gate.Decision{Rule: "protected-path", Reason: err.Error(), Remedy: "Make that change yourself if you want it."})
+		return
+	}
+	c.fail(err.Error())
+}
+
+// finish sets the outcome of a call that ran, and what the agent is told.
+func (c *call) finish(output string, failed bool) {
+	// A file tool's output only announces its change, which may not have landed.
+	announced := len(c.action.Effects.Writes) > 0 && !failed
+	if c.ended() {
+		c.text += "\nNone of its changes to files were kept."
+		if !announced {
+			c.text += " Its output:\n" + output
+		}
+		return
+	}
+	if announced && c.line.Proposal != "" && c.line.Changed == 0 {
+		output = ""
+	}
+	c.text = strings.TrimPrefix(strings.Join(append([]string{output}, c.line.Notes...), "\n"), "\n")
+	switch {
+	case failed:
+		c.line.Outcome, c.line.Reason = api.Failed, lastLine(output)
+	case c.line.Proposal != "":
+		c.line.Outcome = api.Proposed
+	default:
+		c.line.Outcome = api.Done
+	}
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return clipReason(strings.TrimPrefix(text[strings.LastIndexByte(text, '\n')+1:], "Failed: "))
+}
+
+func (d *Dispatcher) reportConcern(c *call, concern string) error {
+	reason := "The agent reports a concern, in its own words: " + clipReason(concern)
+	if _, err := d.Alerts.Raise(alert.Concern, c.line.ID, c.turn.Conversation, reason); err != nil {
+		return err
+	}
+	return &Stop{Reason: reason}
+}
+
+// ShownFiles gives the first of some changed files, as the API lists them.
+func ShownFiles(files []change.File) []api.File {
+	shown := make([]api.File, min(len(files), MaxFilesShown))
+	for i := range shown {
+		shown[i] = api.File(files[i])
+	}
+	return shown
+}

@@ -1,0 +1,58 @@
+package dispatch
+
+import (
+	"fmt"
+	"strings"
+
+	"albert/internal/alert"
+	"albert/internal/layer"
+	"albert/internal/leak"
+	"albert/internal/workspace"
+)
+
+// maxLookups bounds the credentials of one text that are traced to a file.
+// Any beyond it are redacted untraced.
+const maxLookups = 16
+
+// Screen readies text that came from files for a model. It removes stored
+// secrets, and redacts each credential that a versioned file holds. One that
+// the owner has not dismissed also gives a *Stop. The text is safe either way.
+func (d *Dispatcher) Screen(conversation string, view *workspace.View, read []layer.Path, text string) (string, error) {
+	text = d.Scrub(text)
+	findings := leak.Find(text)
+	if len(findings) == 0 {
+		return text, nil
+	}
+	var screened strings.Builder
+	var stop error
+	versioned := map[string]bool{}
+	copied := 0
+	for _, finding := range findings {
+		credential := text[finding.Start:finding.End]
+		redact, traced := versioned[credential]
+		if !traced && len(versioned) < maxLookups {
+			var file string
+			if file, redact = view.Versioned(credential, read); redact {
+				if err := d.reportCredential(conversation, finding.Kind, file, credential); stop == nil {
+					stop = err
+				}
+			}
+			versioned[credential], traced = redact, true
+		}
+		if redact || !traced {
+			fmt.Fprintf(&screened, "%s[redacted %s]", text[copied:finding.Start], finding.Kind)
+			copied = finding.End
+		}
+	}
+	return screened.String() + text[copied:], stop
+}
+
+func (d *Dispatcher) reportCredential(conversation, kind, file, credential string) error {
+	reason := fmt.Sprintf("%s holds a credential (%s), and git tracks that file. No model has seen it. "+
+		"Revoke it and take it out of the file; if it is harmless, dismiss this in `albert alerts`.", file, kind)
+	dismissed, err := d.Alerts.Raise(alert.Credential, credential, conversation, reason)
+	if err != nil || dismissed {
+		return err
+	}
+	return &Stop{Reason: reason}
+}
