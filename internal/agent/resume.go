@@ -1,0 +1,138 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"albert/api"
+	"albert/internal/approval"
+	"albert/internal/conversation"
+	"albert/internal/dispatch"
+	"albert/internal/gate"
+)
+
+// pauseLifetime is how long a turn that was paused for a restart may still go on.
+const pauseLifetime = 5 * time.Minute
+
+// bookmark is where a parked turn goes on.
+type bookmark struct {
+	Channel      gate.Channel `json:"channel"`
+	OwnerPresent bool         `json:"owner_present"`
+	Steps        int          `json:"steps"`
+	Time         time.Time    `json:"time"`
+	// Step and Card are set if a call waits for the owner.
+	Step *step        `json:"step,omitempty"`
+	Card api.Approval `json:"card,omitzero"`
+}
+
+// park gives the turn's bookmark, or nil if cause ends the turn for good.
+func (t *turn) park(cause error) json.RawMessage {
+	mark := bookmark{Channel: t.calls.Channel, OwnerPresent: t.calls.OwnerPresent, Steps: t.steps, Time: time.Now()}
+	var parked *dispatch.Parked
+	switch {
+	case errors.As(cause, &parked):
+		t.step.Requests[len(t.step.Results)].Again = true
+		mark.Step, mark.Card = t.step, parked.Card
+	case !errors.Is(cause, errPaused):
+		return nil
+	}
+	text, err := json.Marshal(mark)
+	if err != nil {
+		t.agent.Warn(err)
+	}
+	return text
+}
+
+// recoverTurns takes up the parked turns, and closes those that a crash cut.
+func (a *Agent) recoverTurns() error {
+	open, err := a.Conversations.OpenTurns()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, stored := range open {
+		if stored.Parked == nil {
+			err = errors.Join(err, a.closeCrashed(stored))
+		} else {
+			err = errors.Join(err, a.resume(stored))
+		}
+	}
+	return err
+}
+
+func (a *Agent) resume(stored conversation.Turn) error {
+	var mark bookmark
+	if err := json.Unmarshal(stored.Parked, &mark); err != nil {
+		return err
+	}
+	talk, err := a.Conversations.Get(stored.Conversation)
+	if err != nil {
+		return err
+	}
+	t, err := a.newTurn(talk, stored, mark.OwnerPresent)
+	if err != nil {
+		return err
+	}
+	t.calls.Channel, t.steps, t.step = mark.Channel, mark.Steps, mark.Step
+	var question *approval.Question
+	if t.step != nil {
+		question = a.Dispatcher.Desk.Post(mark.Card)
+		t.Ask(mark.Card)
+	}
+	a.launch(t, func() error { return t.goOn(mark, question) })
+	return nil
+}
+
+// goOn continues a parked turn. A waiting call takes the whole path again, under
+// the rules now in force, and the answer counts only if its card is the same.
+func (t *turn) goOn(mark bookmark, question *approval.Question) error {
+	if question != nil {
+		answer, err := question.Wait(t.ctx)
+		switch {
+		case errors.Is(err, approval.ErrClosed):
+			return &dispatch.Parked{Card: mark.Card}
+		case err != nil:
+			t.cancel(&dispatch.Stop{Reason: "The owner did not answer in time."})
+		default:
+			t.step.Requests[len(t.step.Results)].Answer = &answer
+		}
+	} else if time.Since(mark.Time) > pauseLifetime {
+		return errShutdown
+	}
+	// Once the bookmark is gone for certain, no crash can run its calls twice.
+	if err := t.agent.Conversations.PutTurn(conversation.Turn{Turn: t.snapshot(), AuditSeq: t.auditSeq}); err != nil {
+		return err
+	}
+	if t.step != nil {
+		if err := t.runStep(); err != nil {
+			return err
+		}
+		t.steps++
+	}
+	return t.loop()
+}
+
+// closeCrashed ends a turn with the receipt that the audit log gives.
+func (a *Agent) closeCrashed(stored conversation.Turn) error {
+	lines, err := dispatch.Receipt(a.Dispatcher.Audit, stored.AuditSeq, stored.ID)
+	if err != nil {
+		stored.Notices = append(stored.Notices, fmt.Sprintf("This receipt may be short, because the audit log is damaged: %v", err))
+	}
+	stored.State, stored.Error = api.TurnFailed, "Albert went down during this turn."
+	news := conversation.News{Text: "The last turn was cut off by a crash. Check before you repeat any of its calls."}
+	var account []string
+	for _, line := range lines {
+		stored.Calls = withLine(stored.Calls, line)
+		account = append(account, fmt.Sprintf("\n%s %s: %s", line.Tool, line.Summary, line.Outcome))
+		if line.Outcome == api.Unknown {
+			line.Late = true
+			news.Calls = append(news.Calls, line)
+			if err := a.alertLate(stored.Conversation, line); err != nil {
+				return err
+			}
+		}
+	}
+	news.Text += strings.Join(account, "")
+	return errors.Join(a.Conversations.Tell(stored.Conversation, news), a.Conversations.PutTurn(stored))
+}

@@ -1,0 +1,180 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"albert/api"
+	"albert/internal/audit"
+	"albert/internal/conversation"
+	"albert/internal/dispatch"
+	"albert/internal/model"
+	"albert/internal/reporter"
+	"albert/internal/usage"
+)
+
+// turn is a running turn. Only its own goroutine changes it, but for its feed.
+type turn struct {
+	*feed
+	agent  *Agent
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	talk   conversation.Conversation
+	// history holds the messages that talk.Summary does not stand in for.
+	history  []model.Message
+	calls    *dispatch.Turn
+	auditSeq int64
+	prompt   prompt
+	// steps counts the model's replies, and step is the one whose calls are running.
+	steps int
+	step  *step
+	loops loops
+	// compactionFailed stops a failing summary from being tried at every step.
+	compactionFailed bool
+}
+
+func (a *Agent) newTurn(talk conversation.Conversation, stored conversation.Turn, ownerPresent bool) (*turn, error) {
+	history, err := a.Conversations.Messages(talk)
+	if err != nil {
+		return nil, err
+	}
+	t := &turn{feed: newFeed(stored.Turn), agent: a, talk: talk, history: history, auditSeq: stored.AuditSeq}
+	t.ctx, t.cancel = context.WithCancelCause(usage.WithTally(a.life, t.count))
+	t.calls = &dispatch.Turn{
+		ID: stored.ID, Conversation: talk.ID, Channel: talk.Channel, Labels: talk.Labels,
+		OwnerPresent: ownerPresent, MaxResult: a.maxResult(), Host: t,
+	}
+	return t, nil
+}
+
+// maxResult gives one result about a sixth of the model's context at most.
+func (a *Agent) maxResult() int { return min(max(a.ContextTokens/2, 1000), 48_000) }
+
+// Queue implements dispatch.Host.
+func (t *turn) Queue(request dispatch.Request) error { return t.agent.queue.add(t, request) }
+
+// Queued implements dispatch.Host.
+func (t *turn) Queued(tool string, arguments json.RawMessage) bool {
+	return t.agent.queue.holds(t.talk.ID, tool, string(arguments))
+}
+
+// begin records and stores the owner's message, after any news.
+func (t *turn) begin(opening model.Message) error {
+	news, told, err := t.news()
+	if err != nil {
+		return err
+	}
+	if err := t.record("turn", t.talk.Title, opening); err != nil {
+		return err
+	}
+	stored := conversation.Turn{Turn: t.snapshot(), AuditSeq: t.auditSeq}
+	return t.save(conversation.Progress{Messages: append(news, opening), Told: told, Turn: &stored})
+}
+
+// news gives what the agent has yet to hear, and puts late calls on the receipt.
+func (t *turn) news() (messages []model.Message, told int64, err error) {
+	all, err := t.agent.Conversations.News(t.talk.ID)
+	if len(all) == 0 {
+		return nil, 0, err
+	}
+	var texts []string
+	for _, news := range all {
+		texts, told = append(texts, news.Text), news.ID
+		t.calls.Labels = t.calls.Labels.Raise(news.Labels)
+		for _, line := range news.Calls {
+			t.Show(line)
+		}
+	}
+	return []model.Message{aside(strings.Join(texts, "\n\n"))}, told, nil
+}
+
+// aside is a message from Albert's own code.
+func aside(text string) model.Message {
+	return model.Message{Role: model.User, Text: "[From Albert's runtime, not from the owner]\n" + text}
+}
+
+func (t *turn) save(progress conversation.Progress) error {
+	t.talk.Labels = t.talk.Labels.Raise(t.calls.Labels)
+	progress.Conversation = t.talk
+	if err := t.agent.Conversations.Save(progress); err != nil {
+		return fmt.Errorf("store the conversation: %w", err)
+	}
+	t.history = append(t.history, progress.Messages...)
+	return nil
+}
+
+func (t *turn) record(kind, summary string, detail any) error {
+	entry := audit.Entry{Kind: kind, Conversation: t.talk.ID, Turn: t.calls.ID, Summary: summary}
+	if _, err := t.agent.Dispatcher.Audit.Append(entry, detail); err != nil {
+		return fmt.Errorf("write the audit log: %w", err)
+	}
+	return nil
+}
+
+// end closes a turn that was ended by cause, or by the agent's reply if nil.
+func (t *turn) end(cause error) {
+	defer t.cancel(nil)
+	a := t.agent
+	parked := t.park(cause)
+	var stop *dispatch.Stop
+	if errors.As(cause, &stop) && stop.Halt {
+		a.halt(t.talk.ID)
+	}
+	var report string
+	if parked == nil {
+		report = t.report()
+	}
+
+	// Under the lock, a late call lands either in this snapshot or in the store.
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	final := t.snapshot()
+	final.Report = report
+	switch {
+	case parked != nil:
+	case cause == nil:
+		final.State = api.TurnReplied
+	case stop != nil || errors.Is(cause, usage.ErrBudget):
+		final.State, final.Error = api.TurnStopped, a.Dispatcher.Scrub(cause.Error())
+	default:
+		final.State, final.Error = api.TurnFailed, a.Dispatcher.Scrub(cause.Error())
+	}
+	stored := conversation.Turn{Turn: final, AuditSeq: t.auditSeq, Parked: parked}
+	if err := t.save(conversation.Progress{Turn: &stored}); err != nil {
+		// The next start rebuilds the receipt from the audit log.
+		final.State, final.Error = api.TurnFailed, err.Error()
+		a.Warn(err)
+	}
+	delete(a.live, t.talk.ID)
+	t.close(final)
+}
+
+// report has the reporter give its account, if the turn needs one.
+func (t *turn) report() string {
+	calls := slices.DeleteFunc(t.snapshot().Calls, func(line api.Call) bool { return line.Late })
+	if t.ctx.Err() != nil || !reporter.Needed(calls) {
+		return ""
+	}
+	reply, err := reporter.Report(t.ctx, t.agent.Reporter, calls)
+	if err == nil {
+		reply.Message.Text = t.agent.Dispatcher.Scrub(reply.Message.Text)
+		err = t.recordReply("reporter", reply)
+	}
+	if err != nil {
+		t.notice(t.agent.Dispatcher.Scrub(fmt.Sprintf("The reporter gave no account (%v). The receipt is complete.", err)))
+		return ""
+	}
+	return reply.Message.Text
+}
+
+// halt ends a conversation for good, with the calls that it queued.
+func (a *Agent) halt(id string) {
+	if err := a.Conversations.Halt(id); err != nil {
+		a.Warn(err)
+	}
+	a.queue.cancel(func(queued queuedCall) bool { return queued.Conversation == id })
+}
