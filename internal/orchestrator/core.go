@@ -1,0 +1,175 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"albert/internal/agent"
+	"albert/internal/alert"
+	"albert/internal/approval"
+	"albert/internal/audit"
+	"albert/internal/change"
+	"albert/internal/conversation"
+	"albert/internal/dispatch"
+	"albert/internal/home"
+	"albert/internal/judge"
+	"albert/internal/layer"
+	"albert/internal/quarantine"
+	"albert/internal/server"
+	"albert/internal/setup"
+	"albert/internal/store"
+	"albert/internal/usage"
+	"albert/internal/workspace"
+)
+
+// judgeAttempts is low because a call that the judge misses is queued anyway.
+const judgeAttempts = 2
+
+// core is everything that is built from one sealed set-up.
+type core struct {
+	sealed  *setup.Sealed
+	layers  layer.Map
+	db      *store.DB
+	audit   *audit.Log
+	meter   *usage.Meter
+	agent   *agent.Agent
+	closers []func() error // in the order of opening
+}
+
+func (c *core) path(name string) string { return filepath.Join(c.sealed.Dir, name) }
+
+func (o *Orchestrator) open(sealed *setup.Sealed) (*core, error) {
+	c := &core{sealed: sealed}
+	if err := o.build(c); err != nil {
+		hurried, cancel := context.WithCancel(context.Background())
+		cancel()
+		return nil, errors.Join(err, c.close(hurried, true))
+	}
+	return c, nil
+}
+
+func (o *Orchestrator) build(c *core) (err error) {
+	if c.layers, err = c.sealed.Layers(); err != nil {
+		return err
+	}
+	if err := c.openStorage(); err != nil {
+		return err
+	}
+	dispatcher, err := c.newDispatcher()
+	if err != nil {
+		return err
+	}
+	if err := c.openAgent(dispatcher, o.warn); err != nil {
+		return err
+	}
+	if o.options.Web {
+		// Walks the workspace now, so that the first command need not.
+		go dispatcher.Files.Warnings()
+	}
+	api := &server.Server{
+		Sealed: c.sealed, Agent: c.agent, Dispatcher: dispatcher, Meter: c.meter,
+		Started: time.Now(), Restart: func() { signal(o.restart) },
+	}
+	return c.listen(api.Routes())
+}
+
+func (c *core) openStorage() (err error) {
+	secrets := c.sealed.Secrets
+	if c.db, err = store.Open(c.path(home.Store), secrets.Key("store")); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.db.Close)
+	if c.audit, err = audit.Open(c.path(home.Audit), secrets.Key("audit")); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.audit.Close)
+	c.meter = &usage.Meter{DB: c.db, Budget: c.sealed.Config.DailyTokens}
+	return c.recordSeal()
+}
+
+// recordSeal logs the sealed files whenever they differ from the last start's,
+// whichever command changed them.
+func (c *core) recordSeal() error {
+	files := c.sealed.Files
+	last, err := store.List(c.db, func(digest *string) []any { return []any{digest} }, `SELECT digest FROM seals ORDER BY rowid DESC LIMIT 1`)
+	if err != nil || slices.Contains(last, files.Digest()) {
+		return err
+	}
+	scrub := c.sealed.Secrets.Scrub
+	if _, err := c.audit.Append(audit.Entry{Kind: "config", Summary: "started under a new seal"}, map[string]string{
+		"binary": files.Binary, "config": scrub(string(files.Config)),
+		"constitution": scrub(string(files.Constitution)), "tools": scrub(string(files.Tools)),
+	}); err != nil {
+		return err
+	}
+	_, err = c.db.Exec(`INSERT INTO seals (digest) VALUES (?)`, files.Digest())
+	return err
+}
+
+func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
+	sealed, config := c.sealed, c.sealed.Config
+	d := &dispatch.Dispatcher{
+		Policy: sealed.Constitution.Policy, Desk: approval.NewDesk(), Audit: c.audit,
+		Alerts: alert.Board{DB: c.db, Audit: c.audit}, Scrub: sealed.Secrets.Scrub,
+		Quarantine: func(evidence quarantine.Evidence) (string, error) {
+			return quarantine.Add(c.path(home.Quarantine), config.QuarantineKey, evidence)
+		},
+	}
+	judgeModel, err := sealed.Model(config.JudgeModel, judgeAttempts)
+	if err != nil {
+		return nil, err
+	}
+	d.Judge = judge.New(judge.Options{
+		Model: c.meter.Count("judge", judgeModel), Pin: config.JudgePin,
+		Constitution: sealed.Constitution, DB: c.db, Audit: c.audit,
+	})
+	if d.Files, err = workspace.Open(c.layers); err != nil {
+		return nil, err
+	}
+	c.closers = append(c.closers, d.Files.Close)
+	if d.Journal, err = change.Open(c.path(home.Changes), int64(config.UndoMB)<<20); err != nil {
+		return nil, err
+	}
+	c.closers = append(c.closers, d.Journal.Close)
+	if d.Grants, err = approval.OpenGrants(c.db, c.audit, func(folder string) error {
+		_, err := setup.Folder(sealed.Dir, folder)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	d.Tools, err = c.tools()
+	return d, err
+}
+
+func (c *core) openAgent(dispatcher *dispatch.Dispatcher, warn func(error)) error {
+	config := c.sealed.Config
+	agentModel, err := c.sealed.Model(config.Model, 0)
+	if err != nil {
+		return err
+	}
+	reporterModel, err := c.sealed.Model(config.ReporterModel, 1)
+	if err != nil {
+		return err
+	}
+	c.agent, err = agent.Open(agent.Options{
+		Model: c.meter.Limit("agent", agentModel), Reporter: c.meter.Count("reporter", reporterModel),
+		Dispatcher: dispatcher, Conversations: conversation.Store{DB: c.db},
+		Persona: c.path(home.Persona), Workspaces: c.layers.Workspaces, References: c.layers.References,
+		ContextTokens: config.ContextTokens, StepsPerTurn: config.StepsPerTurn, Warn: warn,
+	})
+	return err
+}
+
+// close drains the agent while the sockets still answer, then closes the rest.
+func (c *core) close(ctx context.Context, park bool) (err error) {
+	if c.agent != nil {
+		c.agent.Drain(ctx, park)
+	}
+	for _, closeOne := range slices.Backward(c.closers) {
+		err = errors.Join(err, closeOne())
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+// Package orchestrator starts the trusted process, restarts it and drains it.
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"albert/internal/home"
+	"albert/internal/setup"
+	"albert/internal/visible"
+)
+
+// Options say how an orchestrator runs.
+type Options struct {
+	// Web also serves the web UI. It marks an orchestrator that is here to stay.
+	Web bool
+	// Log, if set, gets what no request can be told.
+	Log io.Writer
+}
+
+// Orchestrator holds the home folder's lock and runs one core after another.
+type Orchestrator struct {
+	options Options
+	restart chan struct{}
+	closing chan struct{}
+	failed  chan error
+	// hurry ends when Close has run out of patience.
+	hurry    context.Context
+	giveUp   context.CancelFunc
+	finished chan struct{}
+	err      error // set before finished closes
+}
+
+// Start opens the sockets of a set-up whose seal holds. It returns
+// home.ErrLocked if another orchestrator has that home.
+func Start(sealed *setup.Sealed, options Options) (*Orchestrator, error) {
+	unlock, err := home.Lock(sealed.Dir)
+	if err != nil {
+		return nil, err
+	}
+	o := &Orchestrator{
+		options: options, restart: make(chan struct{}, 1), closing: make(chan struct{}, 1),
+		failed: make(chan error, 1), finished: make(chan struct{}),
+	}
+	first, err := o.open(sealed)
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	o.hurry, o.giveUp = context.WithCancel(context.Background())
+	go func() {
+		o.err = o.run(first)
+		unlock()
+		close(o.finished)
+	}()
+	return o, nil
+}
+
+// run never reloads a rule into a running core: it drains that core, checks the
+// seal and builds the next one from nothing.
+func (o *Orchestrator) run(running *core) error {
+	for {
+		select {
+		case <-o.closing:
+			return running.close(o.hurry, false)
+		case <-o.restart:
+		}
+		if err := running.close(o.hurry, true); err != nil {
+			o.warn(err)
+		}
+		// The one restart serves every request that the old core took.
+		select {
+		case <-o.restart:
+		default:
+		}
+		sealed, err := running.sealed.Reload()
+		if err == nil {
+			running, err = o.open(sealed)
+		}
+		if err != nil {
+			o.failed <- fmt.Errorf("the restart failed: %w", err)
+			return nil
+		}
+	}
+}
+
+// Close lets running turns finish, and stops them if ctx ends first.
+func (o *Orchestrator) Close(ctx context.Context) error {
+	signal(o.closing)
+	defer context.AfterFunc(ctx, o.giveUp)()
+	<-o.finished
+	return o.err
+}
+
+// Done gives an error if a restart failed, after which nothing is served.
+func (o *Orchestrator) Done() <-chan error { return o.failed }
+
+func signal(to chan<- struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
+}
+
+func (o *Orchestrator) warn(err error) {
+	if o.options.Log != nil && !errors.Is(err, context.Canceled) {
+		_, _ = fmt.Fprintln(o.options.Log, "albert:", visible.Text(err.Error()))
+	}
+}

@@ -1,0 +1,69 @@
+package server
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"albert/api"
+)
+
+// Service serves one listener. It stands in for http.Server.Shutdown, which
+// polls and waits seconds for a connection that has sent nothing.
+type Service struct {
+	server   *http.Server
+	listener net.Listener
+	busy     sync.WaitGroup
+
+	mu      sync.Mutex
+	closing bool
+	active  map[net.Conn]bool
+}
+
+// Serve starts serving.
+func Serve(listener net.Listener, handler http.Handler) *Service {
+	s := &Service{listener: listener, active: map[net.Conn]bool{}}
+	s.server = &http.Server{
+		ReadHeaderTimeout: 10 * time.Second,
+		ConnState:         s.track,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.mu.Lock()
+			closing := s.closing
+			s.mu.Unlock()
+			if closing {
+				fail(w, api.ErrRestarting)
+				return
+			}
+			handler.ServeHTTP(w, r)
+		}),
+	}
+	go func() { _ = s.server.Serve(listener) }() // returns when the listener closes
+	return s
+}
+
+func (s *Service) track(conn net.Conn, state http.ConnState) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case state == http.StateActive && !s.closing:
+		s.active[conn] = true
+		s.busy.Add(1)
+	case s.active[conn]:
+		delete(s.active, conn)
+		s.busy.Done()
+	}
+}
+
+// Close stops listening and lets the requests under way finish, until ctx ends.
+func (s *Service) Close(ctx context.Context) error {
+	s.mu.Lock()
+	s.closing = true
+	s.mu.Unlock()
+	err := s.listener.Close()
+	defer context.AfterFunc(ctx, func() { _ = s.server.Close() })()
+	s.busy.Wait()
+	_ = s.server.Close() // the listener is closed already
+	return err
+}
