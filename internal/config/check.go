@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"filippo.io/age"
 	"github.com/bmatcuk/doublestar/v4"
 
 	"albert/internal/model/provider"
@@ -59,6 +60,7 @@ func (c Config) check() (key, problem string) {
 		{"toolchain_bins", absolute(c.ToolchainBins)},
 		{"secret_store", oneOf(c.SecretStore, SecretStores)},
 		{"sandbox", oneOf(c.Sandbox, Sandboxes)},
+		{"quarantine_key", when(c.QuarantineKey != "", recipient(c.QuarantineKey))},
 		{"daily_tokens", between(c.DailyTokens, 1, most)},
 		{"steps_per_turn", between(c.StepsPerTurn, 1, 10_000)},
 		{"undo_mb", between(c.UndoMB, 1, most)},
@@ -96,6 +98,11 @@ func address(value string) string {
 		return err.Error()
 	}
 	return ""
+}
+
+func recipient(key string) string {
+	_, err := age.ParseX25519Recipient(key)
+	return when(err != nil, "must be the public key that `albert init` wrote, which starts with age1")
 }
 
 func absolute(paths []string) string {

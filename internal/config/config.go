@@ -110,7 +110,10 @@ func (c Config) Resolved() Config {
 	preset, _ := provider.PresetOf(c.Provider)
 	c.BaseURL = cmp.Or(c.BaseURL, preset.BaseURL)
 	c.ContextTokens = cmp.Or(c.ContextTokens, preset.ContextTokens)
-	helper := cmp.Or(preset.JudgeModel, c.Model)
+	helper := c.Model
+	if preset.JudgeModel != "" && preset.JudgeModel != preset.Model {
+		helper = preset.JudgeModel
+	}
 	c.JudgeModel = cmp.Or(c.JudgeModel, helper)
 	c.ReaderModel = cmp.Or(c.ReaderModel, helper)
 	c.ReporterModel = cmp.Or(c.ReporterModel, helper)

@@ -15,19 +15,18 @@ import (
 //go:embed persona.md
 var persona []byte
 
-// Create writes and seals the first set-up in dir. The config comes last, so a
-// crash leaves a folder that is not set up yet.
+// Create writes and seals the first set-up in dir. A persona or constitution
+// that is already there is kept, but only the given texts are signed: any other
+// content comes back as a *seal.Mismatch, for the owner to review.
 func Create(dir string, secrets *secret.Store, configText, constitutionText []byte) (*Sealed, error) {
 	files := seal.Files{Config: configText, Constitution: constitutionText}
 	if err := Check(dir, files); err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(filepath.Join(dir, home.Persona)); errors.Is(err, fs.ErrNotExist) {
-		if err := home.WriteFile(filepath.Join(dir, home.Persona), persona); err != nil {
-			return nil, err
-		}
+	if err := writeNew(filepath.Join(dir, home.Persona), persona); err != nil {
+		return nil, err
 	}
-	if err := home.WriteFile(filepath.Join(dir, home.Constitution), constitutionText); err != nil {
+	if err := writeNew(filepath.Join(dir, home.Constitution), constitutionText); err != nil {
 		return nil, err
 	}
 	if err := home.WriteFile(filepath.Join(dir, home.Config), configText); err != nil {
@@ -42,4 +41,11 @@ func Create(dir string, secrets *secret.Store, configText, constitutionText []by
 		return nil, err
 	}
 	return Verify(dir, onDisk, secrets)
+}
+
+func writeNew(path string, data []byte) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return home.WriteFile(path, data)
 }

@@ -11,6 +11,7 @@ import (
 
 	"albert/internal/config"
 	"albert/internal/layer"
+	"albert/internal/sandbox"
 )
 
 // Layers describes what the agent can reach. Albert's home, its binary and the
@@ -36,15 +37,12 @@ func layers(dir string, c config.Config) (layer.Map, error) {
 	if err != nil {
 		return layer.Map{}, fmt.Errorf("find Albert's own binary: %w", err)
 	}
-	var m layer.Map
+	m := layer.Map{System: sandbox.SystemRoots()}
 	for _, pattern := range c.HiddenPatterns {
 		if rest, found := strings.CutPrefix(pattern, "~/"); found {
 			pattern = escapeGlob(user) + "/" + rest
 		}
 		m.Patterns = append(m.Patterns, pattern)
-	}
-	for _, path := range layer.SystemPaths() {
-		m.System = appendNew(m.System, resolve(path))
 	}
 	for _, path := range append(layer.HiddenPaths(user), dir, binary) {
 		// Where a hidden path is a link, its target is hidden too.
@@ -57,13 +55,17 @@ func layers(dir string, c config.Config) (layer.Map, error) {
 	if m.References, err = folders(dir, "references", references); err != nil {
 		return layer.Map{}, err
 	}
-	// Version managers remove toolchains, which is no reason to stop.
-	toolchains = slices.DeleteFunc(toolchains, func(path string) bool { return !isFolder(path) || inside(resolve(path), m.System) })
-	roots, err := folders(dir, "toolchains", toolchains)
-	if err != nil {
-		return layer.Map{}, err
+	for _, path := range toolchains {
+		// Version managers remove toolchains, which is no reason to stop.
+		root, err := filepath.EvalSymlinks(path)
+		if err != nil || inside(root, m.System) {
+			continue
+		}
+		if err := layer.CheckFolder(root, user, resolve(dir)); err != nil {
+			return layer.Map{}, fmt.Errorf("toolchains: %w", err)
+		}
+		m.System = append(m.System, root)
 	}
-	m.System = slices.Concat(m.System, roots)
 	for _, path := range m.References {
 		if slices.Contains(m.Workspaces, path) {
 			return layer.Map{}, fmt.Errorf("%q is both a workspace and a reference; keep one of the two", path)

@@ -1,7 +1,7 @@
 package setup
 
 import (
-	"errors"
+	"context"
 	"time"
 
 	"albert/internal/config"
@@ -12,36 +12,32 @@ import (
 	"albert/internal/secret"
 )
 
-// ErrNoKey means that the provider needs an API key and none is stored.
-var ErrNoKey = errors.New("no API key is stored for the provider; run `albert init`")
-
 // Model returns the configured provider's model of that name. Zero attempts
 // takes the provider's usual number.
 func (s *Sealed) Model(name string, attempts int) (model.Model, error) {
-	return NewModel(s.Config, s.Secrets, name, attempts)
+	return NewModel(s.Config, name, attempts, func() (secret.Value, error) { return s.Secrets.Get(secret.ModelKey) })
 }
 
-// NewModel is Sealed.Model for a resolved config that is not sealed yet.
-func NewModel(c config.Config, secrets *secret.Store, name string, attempts int) (model.Model, error) {
-	preset, _ := provider.PresetOf(c.Provider)
+// NewModel is Sealed.Model for a resolved config and a key that are not saved yet.
+func NewModel(c config.Config, name string, attempts int, key func() (secret.Value, error)) (model.Model, error) {
 	return provider.New(provider.Options{
 		Provider:      c.Provider,
 		BaseURL:       c.BaseURL,
 		Model:         name,
+		Key:           key,
 		ContextTokens: c.ContextTokens,
 		FirstToken:    time.Duration(c.FirstTokenSeconds) * time.Second,
 		Attempts:      attempts,
-		Key: func() (secret.Value, error) {
-			key, err := secrets.Get(secret.ModelKey)
-			switch {
-			case !errors.Is(err, secret.ErrNotFound):
-				return key, err
-			case preset.NeedsKey:
-				return secret.Value{}, ErrNoKey
-			}
-			return secret.Value{}, nil
-		},
 	})
+}
+
+// Ping sends the smallest request that shows whether a model answers.
+func Ping(ctx context.Context, m model.Model) error {
+	_, err := m.Complete(ctx, model.Request{
+		Messages:  []model.Message{{Role: model.User, Text: "This is a connection test. Reply with OK."}},
+		MaxTokens: 32,
+	})
+	return err
 }
 
 // Backend returns a new sandbox back end, which the caller closes.

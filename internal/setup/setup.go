@@ -38,16 +38,21 @@ func Open(dir string, passphrase func() (secret.Value, error)) (*Sealed, error) 
 	if err != nil {
 		return nil, err
 	}
-	// The config names the store that holds the seal's key, so it is read first.
-	c, err := config.Parse(files.Config)
-	if err != nil {
-		return nil, broken(dir, err)
-	}
-	secrets, err := secret.Open(secret.Options{Kind: c.SecretStore, Home: dir, Passphrase: passphrase})
+	secrets, err := OpenSecrets(dir, files, passphrase)
 	if err != nil {
 		return nil, err
 	}
 	return Verify(dir, files, secrets)
+}
+
+// OpenSecrets opens the store that the config names. It holds the seal's key,
+// so this one setting is read before the seal is checked.
+func OpenSecrets(dir string, files seal.Files, passphrase func() (secret.Value, error)) (*secret.Store, error) {
+	c, err := config.Parse(files.Config)
+	if err != nil {
+		return nil, broken(dir, err)
+	}
+	return secret.Open(secret.Options{Kind: c.SecretStore, Home: dir, Passphrase: passphrase})
 }
 
 // Reload reads and checks the set-up again, with the same secret store.
@@ -64,7 +69,11 @@ func Read(dir string) (seal.Files, error) {
 	if _, err := os.Stat(filepath.Join(dir, home.Config)); errors.Is(err, fs.ErrNotExist) {
 		return seal.Files{}, ErrNotSetUp
 	}
-	return seal.Read(dir)
+	files, err := seal.Read(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; put the file back, or create it empty and `albert seal` will show what it held", err)
+	}
+	return files, err
 }
 
 // Verify parses files that were read from dir and checks them against its seal.

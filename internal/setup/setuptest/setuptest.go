@@ -2,11 +2,14 @@
 package setuptest
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"albert/internal/config"
 	"albert/internal/constitution"
 	"albert/internal/forensics"
+	"albert/internal/home"
 	"albert/internal/secret"
 	"albert/internal/setup"
 )
@@ -27,6 +30,8 @@ func New(t testing.TB, modelURL string, change func(*config.Config)) *setup.Seal
 	must(err)
 	recipient, err := forensics.NewKey(dir, false)
 	must(err)
+	// Nobody can list the quarantine, so it could not be removed.
+	t.Cleanup(func() { _ = os.Chmod(filepath.Join(dir, home.Quarantine), 0o700) })
 	text, err := config.Update(config.Template(), func(c *config.Config) {
 		c.Provider, c.BaseURL = "openai-compatible", modelURL
 		c.Model, c.JudgeModel, c.JudgePin, c.ReporterModel = "agent", "judge", "judge", "reporter"
