@@ -1,0 +1,140 @@
+package change
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"time"
+)
+
+// record is one landed set or one proposal. Its file, a pack, holds the saved
+// contents, then the record, then the record's length and checksum. The
+// encoding is gob, because file names need not be valid UTF-8.
+type record struct {
+	ID, Conversation string
+	Time             time.Time
+	Steps            []*step
+	Diff             string
+	// Unkept marks a set that landed without its old contents being saved.
+	Unkept bool
+	// Why and ReadOnly describe a proposal.
+	Why      string
+	ReadOnly bool
+}
+
+const trailerSize = 8
+
+// saver picks the content of a step that a pack saves, or returns a nil source.
+type saver func(*step) (source, state)
+
+func oldContent(s *step) (source, state) {
+	if !s.overwrites() {
+		return nil, state{}
+	}
+	return s.before, s.Before
+}
+
+func newContent(s *step) (source, state) {
+	if !s.fills() {
+		return nil, state{}
+	}
+	return s.after, s.After
+}
+
+func noContent(*step) (source, state) { return nil, state{} }
+
+// writeRecord writes a pack durably and returns its size.
+func writeRecord(path string, r *record, pick saver) (int64, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // a name in the journal
+	if err != nil {
+		return 0, failure(path, err)
+	}
+	defer file.Close() //nolint:errcheck // Sync reports what Close could
+	out := bufio.NewWriterSize(file, 32<<10)
+	var size int64
+	for _, s := range r.Steps {
+		if content, want := pick(s); content != nil {
+			if err := content.copyTo(out, want); err != nil {
+				return 0, failure(s.Path, err)
+			}
+			s.Offset, size = size, size+want.Size
+		}
+	}
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
+		return 0, err
+	}
+	tail := encoded.Bytes()
+	sum := crc32.ChecksumIEEE(tail)
+	tail = binary.LittleEndian.AppendUint32(tail, uint32(len(tail))) //nolint:gosec // bounded by maxSteps
+	tail = binary.LittleEndian.AppendUint32(tail, sum)
+	_, _ = out.Write(tail) // Flush reports the error
+	if err = out.Flush(); err == nil {
+		err = file.Sync()
+	}
+	if err != nil {
+		return 0, failure(path, err)
+	}
+	return size + int64(len(tail)), nil
+}
+
+var errDamaged = errors.New("it is damaged")
+
+func readRecord(path string) (*record, error) {
+	r := &record{}
+	encoded, err := readTail(path)
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(r)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the saved change %q: %w", path, err)
+	}
+	return r, nil
+}
+
+func readTail(path string) ([]byte, error) {
+	file, err := os.Open(path) //nolint:gosec // a name in the journal
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // opened for reading
+	end, err := file.Seek(-trailerSize, io.SeekEnd)
+	if err != nil {
+		return nil, errDamaged
+	}
+	var trailer struct{ Length, Sum uint32 }
+	if err := binary.Read(file, binary.LittleEndian, &trailer); err != nil {
+		return nil, err
+	}
+	if int64(trailer.Length) > end {
+		return nil, errDamaged
+	}
+	encoded := make([]byte, trailer.Length)
+	if _, err := file.ReadAt(encoded, end-int64(trailer.Length)); err != nil {
+		return nil, err
+	}
+	if crc32.ChecksumIEEE(encoded) != trailer.Sum {
+		return nil, errDamaged
+	}
+	return encoded, nil
+}
+
+// packed is content that a pack saved.
+func packed(path string, offset, size int64) source {
+	return func() (io.ReadCloser, error) {
+		file, err := os.Open(path) //nolint:gosec // a name in the journal
+		if err != nil {
+			return nil, err
+		}
+		return struct {
+			io.Reader
+			io.Closer
+		}{io.NewSectionReader(file, offset, size), file}, nil
+	}
+}
