@@ -1,0 +1,127 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox"
+)
+
+const hostDescriptor = 3
+
+// Main returns at once unless this process is the guest, and then never returns.
+// It must be the first call in main and in TestMain.
+func Main() {
+	if len(os.Args) != 1 || os.Args[0] != Name || os.Getpid() != 1 {
+		return
+	}
+	if conn, err := NewConn(hostDescriptor); err == nil {
+		if err := serve(conn); err != nil {
+			_ = conn.Send(Reply{Error: err.Error()}) // the host may be gone
+		}
+	}
+	os.Exit(1)
+}
+
+// serve answers the host's requests, in their fixed order, until one fails.
+func serve(conn *Conn) error {
+	launcher := startLauncher(conn)
+	var first, second Request
+	if _, err := conn.Receive(&first); err != nil || first.Prepare == nil {
+		return errors.New("expected Prepare")
+	}
+	scratch, proc, err := prepare(first.Prepare)
+	if err = errors.Join(err, <-launcher.confined); err != nil {
+		return err
+	}
+	if err := conn.Send(Reply{}, scratch, proc); err != nil {
+		return err
+	}
+	closeAll(scratch, proc)
+
+	if _, err := conn.Receive(&second); err != nil || second.Claim == nil {
+		return errors.New("expected Claim")
+	}
+	if err := claim(second.Claim); err != nil {
+		return err
+	}
+	if err := conn.Send(Reply{}); err != nil {
+		return err
+	}
+
+	writable := append(sandbox.ScratchDirs(first.Prepare.Home), second.Claim.Workspaces...)
+	for {
+		var next Request
+		streams, err := conn.Receive(&next)
+		if err != nil || next.Run == nil || len(streams) != maxDescriptors {
+			os.Exit(1) // the connection is the launcher's to write now
+		}
+		launcher.jobs <- job{Run: next.Run, streams: streams, writable: writable}
+	}
+}
+
+// prepare does all that can be done before a call arrives.
+func prepare(p *Prepare) (scratch, proc int, err error) {
+	err = steps(
+		step{"close inherited descriptors", func() error {
+			return unix.CloseRange(hostDescriptor, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+		}},
+		step{"set the host name", func() error { return unix.Sethostname([]byte("localhost")) }},
+		step{"bring up loopback", raiseLoopback},
+		step{"enter the staging area", enterStage},
+		step{"set limits", func() error { return setLimits(p.Limits) }},
+		// From here on, no command can read this process's memory or descriptors.
+		step{"forbid tracing", func() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }},
+		step{"mount /proc", mountProc},
+		step{"mount /dev", mountDev},
+		step{"mount scratch space", func() error { return mountScratch(p.Home, p.Limits.DiskMB) }},
+		step{"mount the system", func() error { return mountSystem(p.System, p.Masks) }},
+	)
+	if err != nil {
+		return 0, 0, err
+	}
+	if scratch, err = openPath(scratchDir); err != nil {
+		return 0, 0, err
+	}
+	proc, err = openPath("/proc")
+	return scratch, proc, err
+}
+
+type step struct {
+	name string
+	do   func() error
+}
+
+// steps stops at the first failure, and names it.
+func steps(list ...step) error {
+	for _, s := range list {
+		if err := s.do(); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}
+
+func raiseLoopback() error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer closeAll(fd)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
+}
+
+func closeAll(descriptors ...int) {
+	for _, fd := range descriptors {
+		_ = unix.Close(fd)
+	}
+}

@@ -1,0 +1,101 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// launcher is the thread from which commands are forked. Capabilities, seccomp
+// and Landlock belong to a thread, so commands inherit its confinement while
+// the guest's other threads can still mount.
+type launcher struct {
+	confined chan error
+	jobs     chan job
+}
+
+type job struct {
+	*Run
+	streams  []int
+	writable []string
+}
+
+func startLauncher(conn *Conn) *launcher {
+	l := &launcher{confined: make(chan error, 1), jobs: make(chan job)}
+	go func() {
+		runtime.LockOSThread() // for good: nothing else may run on this thread
+		l.confined <- steps(step{"drop capabilities", dropCapabilities}, step{"filter system calls", filterSyscalls})
+		next := <-l.jobs
+		fenceErr := fenceWrites(next.writable)
+		for ; ; next = <-l.jobs {
+			var reply Reply
+			err := fenceErr
+			if err == nil {
+				reply.Code, err = next.run()
+			}
+			if err != nil {
+				reply.Error = err.Error()
+			}
+			if conn.Send(reply) != nil {
+				os.Exit(1)
+			}
+		}
+	}()
+	return l
+}
+
+// run returns once the command and everything that it left behind are gone.
+func (j job) run() (code int, err error) {
+	command, err := syscall.ForkExec(j.Argv[0], j.Argv, &syscall.ProcAttr{
+		Env:   j.Env,
+		Files: []uintptr{uintptr(j.streams[0]), uintptr(j.streams[1]), uintptr(j.streams[2])},
+		Sys:   &syscall.SysProcAttr{Setpgid: true},
+	})
+	closeAll(j.streams...)
+	if err != nil {
+		return 0, fmt.Errorf("start %q: %w", j.Argv[0], err)
+	}
+	for {
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, unix.WALL, nil)
+		switch {
+		case errors.Is(err, unix.ECHILD):
+			return code, nil
+		case err != nil && !errors.Is(err, unix.EINTR):
+			return 0, err
+		case pid == command:
+			if code = status.ExitStatus(); status.Signaled() {
+				code = 128 + int(status.Signal())
+			}
+			command = 0                     // the number may be given out again
+			_ = unix.Kill(-1, unix.SIGKILL) // all others in this PID namespace; fails if there are none
+		}
+	}
+}
+
+// dropCapabilities leaves this thread none, and no way to gain any: not by
+// being root, nor by running a setuid program.
+func dropCapabilities() error {
+	const noRoot, noRootLocked = 1 << 0, 1 << 1
+	if err := unix.Prctl(unix.PR_SET_SECUREBITS, noRoot|noRootLocked, 0, 0, 0); err != nil {
+		return err
+	}
+	for capability := uintptr(0); ; capability++ {
+		err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0)
+		if errors.Is(err, unix.EINVAL) {
+			break // past this kernel's last capability
+		}
+		if err != nil {
+			return err
+		}
+	}
+	var none [2]unix.CapUserData // emptying these sets empties the ambient one too
+	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
+		return err
+	}
+	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+}

@@ -1,0 +1,100 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"albert/internal/change"
+	"albert/internal/layer"
+	"albert/internal/sandbox/mountinfo"
+	"albert/internal/workspace"
+)
+
+// Probe does a whole call on a throwaway workspace. Making namespaces can
+// succeed where mounting in them does not.
+func Probe(ctx context.Context, backend Backend) error {
+	dir, err := os.MkdirTemp("", "albert-probe-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	dir = resolve(dir)
+	mounts := workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: SystemRoots()}
+	_, changes, err := runScript(ctx, backend, mounts, "echo works > probe")
+	if err == nil && (len(changes) != 1 || changes[0].Path != dir+"/probe") {
+		err = errors.New("a file written in the sandbox did not come back")
+	}
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
+		return fmt.Errorf("%w (%w): Albert needs Linux 5.12 or later, with user namespaces and overlayfs", ErrUnavailable, err)
+	}
+	return err
+}
+
+// SystemRoots returns the system paths that this machine has, with links resolved.
+func SystemRoots() []string {
+	var all, roots []string
+	for _, name := range layer.SystemPaths() {
+		all = append(all, resolve(name))
+	}
+	for _, root := range slices.Sorted(slices.Values(all)) {
+		if root != "" && !withinAny(root, roots) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// CheckMounts looks from inside a sandbox, and reports every way in which its
+// mounts differ from the declared layers.
+func CheckMounts(ctx context.Context, backend Backend, mounts workspace.Mounts) error {
+	const script = `printf '%s\0' "$HOME"
+for mask; do if [ -e "$mask" ]; then printf '%s\0' "$mask"; fi; done
+cat /proc/self/mountinfo`
+	var masks []string
+	for _, mask := range mounts.Masks {
+		masks = append(masks, mask.Path)
+	}
+	output, _, err := runScript(ctx, backend, mounts, script, masks...)
+	if err != nil {
+		return err
+	}
+	fields := strings.Split(output, "\x00")
+	if len(fields) < 2 {
+		return errors.New("the sandbox did not report its mounts")
+	}
+	table, err := mountinfo.Parse(fields[len(fields)-1])
+	if err != nil {
+		return err
+	}
+	problems := compareMounts(table, mounts, fields[0])
+	for _, mask := range fields[1 : len(fields)-1] {
+		problems = append(problems, fmt.Errorf("%q should be hidden, but is there", mask))
+	}
+	return errors.Join(problems...)
+}
+
+func runScript(ctx context.Context, backend Backend, mounts workspace.Mounts, script string, arguments ...string) (string, []change.Change, error) {
+	box, err := backend.Create(ctx, Spec{Mounts: mounts})
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { _ = box.Destroy() }()
+	var stdout, stderr strings.Builder
+	exit, err := box.Execute(ctx, Command{
+		Argv:   append([]string{"/bin/sh", "-c", script, "sh"}, arguments...),
+		Stdout: &stdout, Stderr: &stderr, Timeout: time.Minute,
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	if exit.Code != 0 {
+		return "", nil, fmt.Errorf("a test command ended with status %d: %q", exit.Code, stderr.String())
+	}
+	set, err := box.CopyOut()
+	return stdout.String(), set.Changes, err
+}

@@ -1,0 +1,53 @@
+package sandbox
+
+import (
+	"slices"
+	"strings"
+)
+
+// SystemPath is where commands are looked for after the owner's toolchains.
+const SystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+// Environment is all that a command finds in its environment. Nothing in it is
+// inherited. The extra NAME=value pairs override the rest.
+func Environment(home string, system, extra []string) []string {
+	env := []string{
+		"HOME=" + home,
+		"PATH=" + SystemPath,
+		"ALBERT_EXCHANGE=" + ExchangeDir,
+		"LC_CTYPE=C.UTF-8",
+		"TERM=dumb",
+		"GIT_OPTIONAL_LOCKS=0",      // .git is read-only
+		"PYTHONDONTWRITEBYTECODE=1", // keeps __pycache__ out of change sets
+		"GOPROXY=off",               // a missing module fails at once
+	}
+	// These two are often kept away from their default place under the home folder.
+	for _, root := range system {
+		switch {
+		case strings.HasSuffix(root, "/pkg/mod"):
+			env = setVariable(env, "GOMODCACHE="+root)
+		case strings.HasSuffix(root, "rustup"):
+			env = setVariable(env, "RUSTUP_HOME="+root)
+		}
+	}
+	for _, pair := range extra {
+		env = setVariable(env, pair)
+	}
+	return env
+}
+
+func setVariable(env []string, pair string) []string {
+	name, _, _ := strings.Cut(pair, "=")
+	env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+	return append(env, pair)
+}
+
+// ScratchDirs lists where a command can write outside the workspaces.
+func ScratchDirs(home string) []string {
+	return []string{ExchangeDir, InputDir, "/tmp", "/var/tmp", "/dev/shm", home}
+}
+
+// Devices lists the only devices of the host that a sandbox has.
+func Devices() []string {
+	return []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
+}

@@ -1,0 +1,107 @@
+package namespaces
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"albert/internal/change"
+	"albert/internal/guest"
+	"albert/internal/sandbox"
+)
+
+var errClosed = errors.New("the sandbox back end is closed")
+
+// New returns the back end. It does no work until the first sandbox is made;
+// from then on it keeps one guest ready. albertHome is absent from every
+// sandbox, whatever the mounts say.
+func New(albertHome string) sandbox.Backend {
+	b := &backend{albertHome: albertHome}
+	b.life, b.end = context.WithCancelCause(context.Background())
+	return b
+}
+
+type backend struct {
+	albertHome string
+	life       context.Context // every guest ends with it
+	end        context.CancelCauseFunc
+	guests     sync.WaitGroup
+
+	mu    sync.Mutex // guards spare, and orders guests.Go before guests.Wait
+	spare *process
+}
+
+func (*backend) Name() string { return name }
+
+func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
+	base, claim, err := plan(spec, b.albertHome)
+	if err != nil {
+		return nil, err
+	}
+	p, err := b.take(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	box := &box{process: p, workspaces: claim.Workspaces, since: change.Now()}
+	defer context.AfterFunc(ctx, func() { p.end(context.Cause(ctx)) })()
+	if _, err := p.ask(guest.Request{Claim: &claim}); err != nil {
+		p.end(err)
+		return nil, err
+	}
+	b.refill(base)
+	return box, nil
+}
+
+// take returns a prepared guest that no one has used: the spare one if it fits.
+func (b *backend) take(ctx context.Context, base base) (*process, error) {
+	b.mu.Lock()
+	p := b.spare
+	b.spare = nil
+	if p != nil && (p.life.Err() != nil || !p.base.equal(base)) {
+		p.end(errDestroyed)
+		p = nil
+	}
+	if p == nil && b.life.Err() == nil {
+		p = b.start(base)
+	}
+	b.mu.Unlock()
+	if p == nil {
+		return nil, errClosed
+	}
+	select {
+	case <-p.prepared:
+		return p, nil
+	case <-ctx.Done():
+		p.end(errDestroyed)
+		return nil, context.Cause(ctx)
+	case <-p.life.Done():
+		if b.life.Err() != nil {
+			return nil, errClosed
+		}
+		return nil, unavailable(os.DirFS("/"), context.Cause(p.life))
+	}
+}
+
+func (b *backend) refill(base base) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.spare == nil && b.life.Err() == nil {
+		b.spare = b.start(base)
+	}
+}
+
+// start needs b.mu.
+func (b *backend) start(base base) *process {
+	p := newProcess(b.life, base)
+	b.guests.Go(p.live)
+	return p
+}
+
+func (b *backend) Close() error {
+	b.mu.Lock()
+	b.end(errClosed)
+	b.mu.Unlock()
+	b.guests.Wait()
+	return nil
+}

@@ -1,0 +1,99 @@
+package namespaces
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"albert/internal/guest"
+	"albert/internal/sandbox"
+)
+
+// box is a claimed guest.
+type box struct {
+	*process
+	workspaces []string
+	since      time.Time
+
+	mu     sync.Mutex // held while a command runs or files are copied
+	frozen bool       // by CopyOut
+}
+
+func (b *box) usable() error {
+	if b.frozen {
+		return errors.New("the sandbox's changes were already copied out")
+	}
+	return context.Cause(b.life)
+}
+
+func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exit, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if ctx.Err() != nil {
+		b.end(context.Cause(ctx))
+	}
+	if err := b.usable(); err != nil {
+		return sandbox.Exit{}, err
+	}
+	if len(command.Argv) == 0 {
+		return sandbox.Exit{}, errors.New("the command names no program")
+	}
+	streams, err := connect(command, b.end)
+	if err != nil {
+		return sandbox.Exit{}, err
+	}
+	defer context.AfterFunc(ctx, func() { b.end(context.Cause(ctx)) })()
+	defer b.watch(command.Timeout)()
+
+	run := guest.Run{Argv: command.Argv, Env: sandbox.Environment(b.base.Home, b.base.System, command.Env)}
+	reply, err := b.ask(guest.Request{Run: &run}, streams.theirs...)
+	streams.finish()
+	// A write that failed for lack of room may have left half a file.
+	if full := b.checkDisk(); full != nil {
+		b.end(full)
+	}
+	if cause := context.Cause(b.life); cause != nil {
+		return sandbox.Exit{}, cause
+	}
+	return sandbox.Exit{Code: reply.Code}, err
+}
+
+func (b *box) CopyIn(name string, content io.Reader) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.usable(); err != nil {
+		return err
+	}
+	if err := b.writeInput(name, content); err != nil {
+		return fmt.Errorf("copy %q into the sandbox: %w", name, errors.Join(b.checkDisk(), err))
+	}
+	return nil
+}
+
+func (b *box) writeInput(name string, content io.Reader) error {
+	input, err := b.scratch.OpenRoot(guest.InputFolder)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	if err := input.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	// Exclusive, because an earlier command may have left a pipe under this name.
+	file, err := input.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+func (b *box) Destroy() error {
+	b.end(errDestroyed)
+	return nil
+}

@@ -1,0 +1,105 @@
+package namespaces
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"albert/internal/guest"
+	"albert/internal/sandbox"
+	"albert/internal/sandbox/sandboxtest"
+	"albert/internal/workspace"
+)
+
+// childVariable tells a copy of the test binary that a test started it, and why.
+const childVariable = "NAMESPACES_TEST_CHILD"
+
+func TestMain(m *testing.M) {
+	guest.Main()
+	sandboxtest.Main()
+	os.Exit(m.Run())
+}
+
+func TestConformance(t *testing.T) { sandboxtest.Run(t, New) }
+
+func TestUnprivileged(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can change user; the other tests already run unprivileged")
+	}
+	dir, err := os.MkdirTemp("", "unprivileged")
+	must(t, err)
+	defer os.RemoveAll(dir)
+	must(t, os.Chmod(dir, 0o755))
+	binary, err := os.ReadFile("/proc/self/exe")
+	must(t, err)
+	must(t, os.WriteFile(dir+"/test", binary, 0o755))
+
+	child := exec.CommandContext(t.Context(), dir+"/test", "-test.v", "-test.run=^Test(Conformance|KilledHost|ForkBurst|NothingLeaks)")
+	child.Dir, child.Env = dir, []string{"PATH=" + sandbox.SystemPath}
+	child.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 54321, Gid: 54321}}
+	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: TestConformance ") {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t testing.TB) (sandbox.Backend, sandbox.Spec) {
+	backend := New(t.TempDir())
+	t.Cleanup(func() { must(t, backend.Close()) })
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	return backend, sandbox.Spec{Mounts: workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: sandbox.SystemRoots()}}
+}
+
+// call is one whole call: create, run, copy out, destroy.
+func call(ctx context.Context, backend sandbox.Backend, spec sandbox.Spec, argv ...string) (string, error) {
+	box, err := backend.Create(ctx, spec)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = box.Destroy() }()
+	var output strings.Builder
+	exit, err := box.Execute(ctx, sandbox.Command{Argv: argv, Stdout: &output, Stderr: &output})
+	if err == nil && exit.Code != 0 {
+		err = fmt.Errorf("exit status %d: %s", exit.Code, &output)
+	}
+	if err == nil {
+		_, err = box.CopyOut()
+	}
+	return strings.TrimSpace(output.String()), err
+}
+
+// again runs the current test in a child process, with the given attributes.
+func again(t *testing.T, why string, attributes *syscall.SysProcAttr) *exec.Cmd {
+	child := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run=^"+t.Name()+"$")
+	child.Env, child.SysProcAttr = append(os.Environ(), childVariable+"="+why, "TMPDIR="+t.TempDir()), attributes
+	return child
+}
+
+// inOwnNamespaces reruns the test where it can mount and set limits without
+// touching the machine. It reports whether the caller is that second run.
+func inOwnNamespaces(t *testing.T) bool {
+	if os.Getenv(childVariable) != "" {
+		return true
+	}
+	output, err := again(t, "namespaces", &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return false
+}

@@ -1,0 +1,96 @@
+package namespaces
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"albert/internal/guest"
+	"albert/internal/layer"
+	"albert/internal/sandbox"
+)
+
+// base is what a spare guest was prepared from. It serves only an equal one.
+type base struct {
+	guest.Prepare
+	// versions tells when a system path was replaced under the waiting guest.
+	versions []version
+}
+
+type version struct {
+	device, inode uint64
+	changed       unix.Timespec
+}
+
+func (b base) equal(other base) bool { return reflect.DeepEqual(b, other) }
+
+// plan splits a spec into what is mounted ahead of time and what is mounted for the call.
+func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
+	m := spec.Mounts
+	var masks []string
+	for _, mask := range m.Masks {
+		masks = append(masks, mask.Path)
+	}
+	if resolved, err := filepath.EvalSymlinks(albertHome); err == nil && filepath.IsAbs(resolved) {
+		masks = append(masks, resolved)
+	}
+	slices.Sort(masks)
+	masks = slices.Compact(masks)
+	for _, name := range slices.Concat(m.System, m.References, m.Workspaces, m.ReadOnly, masks) {
+		if !filepath.IsAbs(name) || filepath.Clean(name) != name || name == "/" {
+			return base{}, guest.Claim{}, fmt.Errorf("cannot mount %q: it must be a clean, absolute path below /", name)
+		}
+	}
+
+	b := base{Prepare: guest.Prepare{
+		Home:   scratchHome(m.System),
+		Limits: spec.Limits.WithDefaults(),
+	}}
+	var inner []string
+	declared := slices.Concat(m.Workspaces, m.References)
+	for _, root := range m.System {
+		if withinAny(root, declared) {
+			inner = append(inner, root)
+		} else {
+			b.System = append(b.System, root)
+		}
+	}
+	for _, mask := range masks {
+		if slices.ContainsFunc(b.System, func(root string) bool { return layer.Within(mask, root) || layer.Within(root, mask) }) {
+			b.Masks = append(b.Masks, mask)
+		}
+	}
+	for _, root := range b.System {
+		var stat unix.Stat_t
+		_ = unix.Lstat(root, &stat) // a missing path has the zero version
+		b.versions = append(b.versions, version{stat.Dev, stat.Ino, stat.Ctim})
+	}
+	return b, guest.Claim{
+		Dir:        cmp.Or(m.Dir, "/tmp"),
+		Workspaces: slices.Compact(slices.Sorted(slices.Values(m.Workspaces))),
+		References: m.References,
+		ReadOnly:   m.ReadOnly,
+		Masks:      masks,
+		System:     inner,
+	}, nil
+}
+
+// scratchHome puts the empty home folder at the path of the real one, so that
+// ~ names the owner's workspaces and toolchains just as it does outside.
+func scratchHome(system []string) string {
+	home, err := filepath.EvalSymlinks(os.Getenv("HOME"))
+	reserved := append([]string{"/dev", "/proc", "/sandbox"}, system...)
+	if err != nil || !filepath.IsAbs(home) || home == "/" || withinAny(home, reserved) {
+		return "/sandbox/home"
+	}
+	return home
+}
+
+func withinAny(name string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return layer.Within(name, root) })
+}

@@ -1,0 +1,77 @@
+// Package sandbox says what every isolation back end owes its caller.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"albert/internal/change"
+	"albert/internal/workspace"
+)
+
+// ErrUnavailable means that no program can run. The error that wraps it names the fix.
+var ErrUnavailable = errors.New("no working sandbox, so no program can run")
+
+// Folders that every sandbox has.
+const (
+	// ExchangeDir mirrors the owner's paths: what is written there comes back
+	// as a proposal. Commands find it in $ALBERT_EXCHANGE.
+	ExchangeDir = "/sandbox/exchange"
+	// InputDir holds what CopyIn was given.
+	InputDir = "/sandbox/input"
+)
+
+// Backend makes sandboxes. It is safe for concurrent use.
+type Backend interface {
+	Name() string
+	// Create returns a fresh sandbox that shows the files as they are now. If
+	// this machine cannot isolate it, the error wraps ErrUnavailable.
+	Create(ctx context.Context, spec Spec) (Sandbox, error)
+	// Close destroys every sandbox and waits until their processes are gone.
+	Close() error
+}
+
+// Spec lists everything that a sandbox gets.
+type Spec struct {
+	Mounts workspace.Mounts
+	Limits Limits
+}
+
+// Sandbox runs commands, one at a time. Nothing they write reaches the host.
+type Sandbox interface {
+	// Execute returns once the command and all that it started are gone. A
+	// non-zero exit is not an error. Passing a limit returns a *LimitError, and
+	// cancelling returns the context's cause; both spoil the sandbox, so that
+	// half-done work cannot be copied out.
+	Execute(ctx context.Context, command Command) (Exit, error)
+	// CopyIn puts a file under InputDir.
+	CopyIn(name string, content io.Reader) error
+	// CopyOut returns what the commands wrote, unchecked. No command runs
+	// afterwards. The content can be read until Destroy.
+	CopyOut() (change.Set, error)
+	// Destroy may be called at any time, and more than once.
+	Destroy() error
+}
+
+// Command is one program to run in the first workspace.
+type Command struct {
+	// Argv starts with the program's absolute path.
+	Argv []string
+	// Env holds NAME=value pairs, which override those of Environment.
+	Env []string
+	// A nil stream is empty or discarded. If Stdout and Stderr are the same
+	// writer, it gets both in the order in which they were written.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Timeout and MaxOutput (in bytes) limit the command unless they are zero.
+	Timeout   time.Duration
+	MaxOutput int64
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	// Code is the exit status, or 128 plus the number of the fatal signal.
+	Code int
+}

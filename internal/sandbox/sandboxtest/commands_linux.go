@@ -1,0 +1,142 @@
+package sandboxtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+
+	"albert/internal/sandbox"
+)
+
+func commandCases() []testCase {
+	return []testCase{
+		{"probe passes", func(f *fixture) { f.must(sandbox.Probe(f.Context(), f.backend)) }},
+		{"streams, environment and exit status", streams},
+		{"a fatal signal is an exit status", fatalSignal},
+		{"a missing program is an error", missingProgram},
+		{"copy in", copyIn},
+		{"every sandbox is fresh", fresh},
+		{"sandboxes run side by side", sideBySide},
+		{"background processes end with the command", background},
+		{"cancelling kills the tree", func(f *fixture) { killsTree(f, func(_ sandbox.Sandbox, cancel func()) { cancel() }) }},
+		{"destroying kills the tree", func(f *fixture) { killsTree(f, func(box sandbox.Sandbox, _ func()) { f.must(box.Destroy()) }) }},
+		{"closing kills the tree", func(f *fixture) { killsTree(f, func(sandbox.Sandbox, func()) { f.must(f.backend.Close()) }) }},
+		{"a missing workspace is named", missingWorkspace},
+	}
+}
+
+func streams(f *fixture) {
+	var stdout, stderr strings.Builder
+	command := f.script(`cat; echo "$GREETING $TERM" >/dev/stderr; pwd -P; exit 7`, nil)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader("input\n"), &stdout, &stderr
+	command.Env = []string{"GREETING=hello", "TERM=mine"}
+	exit, err := f.create().Execute(f.Context(), command)
+	f.must(err)
+	f.equal(fmt.Sprint(exit.Code, "|", &stdout, "|", &stderr), "7|input\n"+f.work+"\n|hello mine\n")
+	f.equal(f.sh("cat; echo 1; echo 2 >&2; echo 3; yes | head -1"), "1\n2\n3\ny")
+}
+
+func fatalSignal(f *fixture) {
+	exit, err := f.create().Execute(f.Context(), f.script("kill -TERM $$; sleep 60", nil))
+	f.must(err)
+	f.equal(fmt.Sprint(exit.Code), "143")
+}
+
+func missingProgram(f *fixture) {
+	box := f.create()
+	for _, argv := range [][]string{nil, {"/no/such/program"}} {
+		if _, err := box.Execute(f.Context(), sandbox.Command{Argv: argv}); err == nil {
+			f.Errorf("%q ran", argv)
+		}
+	}
+	f.equal(f.in(box, "echo still usable"), "still usable")
+}
+
+func copyIn(f *fixture) {
+	box := f.create()
+	f.must(box.CopyIn("mail/one.txt", strings.NewReader("hello")))
+	f.equal(f.in(box, "cat "+sandbox.InputDir+"/mail/one.txt"), "hello")
+	f.in(box, `ln -s "$1" `+sandbox.InputDir+"/link", f.docs)
+	for _, name := range []string{"../out", f.docs + "/out", "link/out"} {
+		if box.CopyIn(name, strings.NewReader("x")) == nil {
+			f.Errorf("CopyIn took %q", name)
+		}
+	}
+	set, err := box.CopyOut()
+	if err != nil || len(set.Changes) > 0 {
+		f.Errorf("input came back as changes: %v, %v", set.Changes, err)
+	}
+	if _, err := box.Execute(f.Context(), f.script("true", nil)); err == nil {
+		f.Error("a command ran after CopyOut, and could have altered the set")
+	}
+}
+
+func fresh(f *fixture) {
+	f.sh("touch left /tmp/left /var/tmp/left /dev/shm/left ~/left $ALBERT_EXCHANGE/left")
+	f.refuses("ls left", "ls /tmp/left", "ls /var/tmp/left", "ls /dev/shm/left", "ls ~/left", "ls $ALBERT_EXCHANGE/left")
+}
+
+func sideBySide(f *fixture) {
+	spec := sandbox.Spec{Mounts: f.mounts()}
+	var group sync.WaitGroup
+	for i := range 6 {
+		group.Go(func() {
+			var output strings.Builder
+			box, err := f.backend.Create(f.Context(), spec)
+			if err == nil {
+				_, err = box.Execute(f.Context(), f.script(`echo $1 >>shared; cat shared`, &output, fmt.Sprint(i)))
+			}
+			f.equal(fmt.Sprint(&output, err), fmt.Sprint(i, "\n <nil>"))
+		})
+	}
+	group.Wait()
+}
+
+// Marker is a time for `sleep` by which Running can find it.
+func Marker() string { return fmt.Sprintf("600.%d", rand.Uint32()) }
+
+func background(f *fixture) {
+	marker := Marker()
+	f.sh(`setsid sleep $1 & (sleep $1 &); sleep 0.05`, marker)
+	f.equal(fmt.Sprint(Running(marker)), "0")
+}
+
+func killsTree(f *fixture, stop func(box sandbox.Sandbox, cancel func())) {
+	box, marker := f.create(), Marker()
+	ctx, cancel := context.WithCancel(f.Context())
+	defer cancel()
+	command := f.script("echo half >done; trap '' TERM HUP; setsid sleep "+marker+" & sleep "+marker, nil)
+	result := make(chan error, 1)
+	go func() {
+		_, err := box.Execute(ctx, command)
+		result <- err
+	}()
+	Eventually(f, "the command runs", func() bool { return Running(marker) == 2 })
+	stop(box, cancel)
+	err := <-result
+	if _, timedOut := errors.AsType[*sandbox.LimitError](err); err == nil || timedOut || ctx.Err() != nil && !errors.Is(err, context.Canceled) {
+		f.Errorf("Execute returned %v", err)
+	}
+	f.equal(fmt.Sprint(Running(marker)), "0")
+	if _, err := box.CopyOut(); err == nil {
+		f.Error("a stopped command's changes came back")
+	}
+}
+
+func missingWorkspace(f *fixture) {
+	mounts := f.mounts()
+	f.must(os.Remove(f.work))
+	for _, swapped := range []bool{false, true} {
+		if swapped {
+			f.must(os.Symlink(f.albert, f.work))
+		}
+		_, err := f.backend.Create(f.Context(), sandbox.Spec{Mounts: mounts})
+		if err == nil || !strings.Contains(err.Error(), f.home) {
+			f.Errorf("swapped for a link: %v; error: %v", swapped, err)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+// Package shell is the tool that runs a command line in a fresh sandbox.
+package shell
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"albert/internal/gate"
+	"albert/internal/layer"
+	"albert/internal/sandbox"
+	"albert/internal/tool"
+)
+
+const (
+	defaultSeconds = 120
+	maxSeconds     = 3600
+	maxCommand     = 128<<10 - 1 // what Linux takes as one argument
+	maxOutput      = 256 << 20
+)
+
+const description = "Run bash in the workspace, in a fresh sandbox with no network. Only workspace changes persist; " +
+	".git is read-only. To propose a file elsewhere, write it to $ALBERT_EXCHANGE/<absolute path>."
+
+const schema = `{"type":"object","properties":{"command":{"type":"string"},"timeout_seconds":{"type":"integer"}},` +
+	`"required":["command"],"additionalProperties":false}`
+
+type arguments struct {
+	Command        string  `json:"command"`
+	TimeoutSeconds float64 `json:"timeout_seconds"` // the schema takes 30.0 for an integer
+}
+
+type shell struct {
+	backend sandbox.Backend
+	limits  sandbox.Limits
+	path    string
+}
+
+// Tool returns the shell tool. Commands are looked for in binDirs first.
+func Tool(backend sandbox.Backend, limits sandbox.Limits, binDirs []string) tool.Tool {
+	s := shell{backend, limits.WithDefaults(), strings.Join(append(slices.Clone(binDirs), sandbox.SystemPath), ":")}
+	return tool.Tool{Name: "shell", Description: description, Schema: json.RawMessage(schema), Describe: tool.Typed(s.describe)}
+}
+
+func (s shell) describe(scope tool.Scope, args arguments) (tool.Action, error) {
+	switch {
+	case strings.TrimSpace(args.Command) == "":
+		return tool.Action{}, errors.New("the command is empty")
+	case strings.ContainsRune(args.Command, 0):
+		return tool.Action{}, errors.New(`the command holds a NUL character; write it as an escape, such as printf '\0'`)
+	case len(args.Command) > maxCommand:
+		return tool.Action{}, errors.New("the command is over 128 KB; put it in a file and run that")
+	case args.TimeoutSeconds < 0 || args.TimeoutSeconds > maxSeconds:
+		return tool.Action{}, fmt.Errorf("timeout_seconds must be from 1 to %d", maxSeconds)
+	}
+	var reads []layer.Path
+	for _, folder := range scope.Files.Folders() {
+		reads = append(reads, layer.Path{Name: folder.Path, Layer: folder.Layer, Root: folder.Path})
+	}
+	return tool.Action{
+		Effects:   gate.Effects{Declared: true, Undoable: true, Reads: reads, Labels: gate.Private | gate.Untrusted},
+		Summary:   args.Command,
+		Contained: true,
+		Run:       func(ctx context.Context) (tool.Result, error) { return s.run(ctx, scope, args) },
+	}, nil
+}
+
+func (s shell) run(ctx context.Context, scope tool.Scope, args arguments) (tool.Result, error) {
+	mounts, err := scope.Files.Mounts()
+	if err != nil {
+		return tool.Result{}, err
+	}
+	box, err := s.backend.Create(ctx, sandbox.Spec{Mounts: mounts, Limits: s.limits})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	result := tool.Result{Release: func() { _ = box.Destroy() }}
+	output := newExcerpt(scope.MaxResult)
+	program := interpreter()
+	exit, err := box.Execute(ctx, sandbox.Command{
+		Argv:      []string{program, "-c", args.Command},
+		Env:       []string{"PATH=" + s.path, "SHELL=" + program},
+		Stdout:    output,
+		Stderr:    output,
+		Timeout:   time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds)) * time.Second,
+		MaxOutput: maxOutput,
+	})
+	if err == nil {
+		result.Changes, err = box.CopyOut()
+	}
+	if err == nil {
+		result.Text, result.Failed = output.text(s.exitNote(exit, output)), exit.Code != 0
+		return result, nil
+	}
+	result.Release()
+	if limit, ok := errors.AsType[*sandbox.LimitError](err); ok {
+		note := fmt.Sprintf("[%v; its changes were dropped. %s]", limit, remedy(limit.Resource))
+		return tool.Result{Text: output.text(note), Failed: true}, nil
+	}
+	return tool.Result{}, fmt.Errorf("%w; the command's changes were dropped", err)
+}
+
+// interpreter is bash, which models write for, unless the system has none.
+func interpreter() string {
+	if _, err := os.Stat("/bin/bash"); err != nil {
+		return "/bin/sh"
+	}
+	return "/bin/bash"
+}
+
+func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
+	switch {
+	case exit.Code == 0 && output.total == 0:
+		return "[no output]"
+	case exit.Code == 0:
+		return ""
+	case output.mentions("No space left on device"):
+		return fmt.Sprintf("[exit status %d; the disk limit is %d MB. %s]", exit.Code, s.limits.DiskMB, remedy(sandbox.Disk))
+	default:
+		return fmt.Sprintf("[exit status %d]", exit.Code)
+	}
+}
+
+func remedy(resource sandbox.Resource) string {
+	switch resource {
+	case sandbox.Time:
+		return fmt.Sprintf("timeout_seconds can be up to %d.", maxSeconds)
+	case sandbox.Output:
+		return "Print less, or write to a file."
+	default:
+		return "The owner can raise it under [limits] in config.toml."
+	}
+}
