@@ -23,6 +23,7 @@ const (
 	detailMember  = `,"detail":"`
 	macMember     = `,"mac":"`
 	lineEnd       = "\"}\n"
+	seqPrefix     = 32 // Enough of a line for seqOf.
 	macBytes      = 16
 	macTrailer    = len(macMember) + 2*macBytes + len(lineEnd)
 )
@@ -156,7 +157,10 @@ func seqOf(line []byte) int64 {
 	if !ok {
 		return 0
 	}
-	digits, _, _ := bytes.Cut(rest, []byte(","))
-	seq, _ := strconv.ParseUint(string(digits), 10, 62)
-	return int64(seq)
+	digits, _, whole := bytes.Cut(rest, []byte(","))
+	seq, err := strconv.ParseInt(string(digits), 10, 64)
+	if !whole || err != nil {
+		return 0
+	}
+	return max(seq, 0)
 }

@@ -28,7 +28,7 @@ func searchAll(t *testing.T, l *Log, q Query) (found []int64, pages int) {
 // varied fills a log with lines shorter and longer than its reads, in several files.
 func varied(t *testing.T) (*Log, []Entry) {
 	l, random := open(t, tempDir(t)), rand.New(rand.NewPCG(3, 4))
-	l.limit = 3 * largeRead
+	l.limit = 12 * largeRead
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	var entries []Entry
 	for range 300 {
@@ -36,7 +36,7 @@ func varied(t *testing.T) (*Log, []Entry) {
 			Verdict: pick("allow", "deny"), Outcome: pick("done", "failed"), Summary: pick("Übung macht", "time", "")}
 		size := []int{0, 10, smallRead, 5 * smallRead}[random.IntN(4)]
 		if random.IntN(60) == 0 {
-			size = 2 * largeRead
+			size = 5 * largeRead
 		}
 		var err error
 		e.Seq, err = l.Append(e, strings.Repeat("x", size))

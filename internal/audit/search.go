@@ -13,6 +13,8 @@ const (
 	// One page reads at most this much of the log. Looking for text decrypts
 	// every summary, so it gets less.
 	pageBytes, textPageBytes = 16 << 20, 4 << 20
+	// parseCost is what checking and parsing a line costs, in bytes read.
+	parseCost = 2 << 10
 )
 
 // Query filters the log. An empty field matches everything.
@@ -54,6 +56,10 @@ func (l *Log) Search(q Query) (entries []Entry, next int64, err error) {
 			return entries, next, nil
 		}
 		next, budget = seq, budget-len(line)
+		if !f.mayMatch(l.keys, line) {
+			continue
+		}
+		budget -= parseCost
 		if e, ok := f.match(l.keys, line); ok {
 			entries = append(entries, e)
 		}
@@ -88,18 +94,22 @@ func quote(text string) []byte {
 	return quoted
 }
 
-func (f filter) match(k keys, line []byte) (Entry, bool) {
+func (f filter) mayMatch(k keys, line []byte) bool {
 	header := headerOf(line)
 	for _, member := range f.members {
 		if !bytes.Contains(header, member) {
-			return Entry{}, false
+			return false
 		}
 	}
-	if f.text != "" && !bytes.Contains(bytes.ToLower(header), f.textInJSON) {
-		if summary, err := k.decrypt(line, summaryMember); err == nil && !f.hasText(string(summary)) {
-			return Entry{}, false
-		}
+	if f.text == "" || bytes.Contains(bytes.ToLower(header), f.textInJSON) {
+		return true
 	}
+	summary, err := k.decrypt(line, summaryMember)
+	return err != nil || f.hasText(string(summary))
+}
+
+// match decides on a line that may match.
+func (f filter) match(k keys, line []byte) (Entry, bool) {
 	e, err := k.entry(line)
 	if err != nil {
 		return Entry{Seq: seqOf(line), Kind: KindDamaged, Summary: "this entry was changed; run `albert audit verify`"}, true

@@ -19,7 +19,7 @@ import (
 const (
 	segmentSuffix = ".jsonl"
 	// Reads are small when they look for one line, and large when they go on.
-	smallRead, largeRead = 4 << 10, 256 << 10
+	smallRead, largeRead = 4 << 10, 64 << 10
 )
 
 // segment is one file of the log, named after its first entry.
@@ -64,9 +64,7 @@ func startedBy(segments []segment, seq int64) int {
 type lines = iter.Seq2[[]byte, error]
 
 // from yields the segment's lines from entry seq on.
-func (s segment) from(seq int64) lines {
-	return s.around(seq, func(file *os.File, offset int64) lines { return forward(file, offset, largeRead) })
-}
+func (s segment) from(seq int64) lines { return s.around(seq, forward) }
 
 // before yields the segment's lines before entry seq, newest first.
 func (s segment) before(seq int64) lines { return s.around(seq, backward) }
@@ -97,10 +95,10 @@ func locate(file *os.File, seq int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	found := size
+	found, reader := size, bufio.NewReaderSize(nil, smallRead)
 	for low, high := int64(0), size; low < high; {
 		middle := low + (high-low)/2
-		start, number, err := nextEntry(file, middle)
+		start, number, err := nextEntry(reader, file, middle, high)
 		switch {
 		case err != nil:
 			return 0, err
@@ -115,24 +113,38 @@ func locate(file *os.File, seq int64) (int64, error) {
 	return found, nil
 }
 
-// nextEntry finds the first entry that starts at offset or later. Its number is 0 if there is none.
-func nextEntry(file *os.File, offset int64) (start, seq int64, err error) {
-	start = max(offset-1, 0) // One byte back shows whether a line starts at offset.
-	for line, err := range forward(file, start, smallRead) {
-		if err != nil {
+// nextEntry finds the first entry that starts in the range from low to high,
+// and reads no more than it must, since a line can be huge. Its number is 0 if
+// there is none.
+func nextEntry(reader *bufio.Reader, file *os.File, low, high int64) (start, seq int64, err error) {
+	start = max(low-1, 0) // One byte back shows whether a line starts at low.
+	reader.Reset(after(file, start))
+	for startsLine := low == 0; start < high; {
+		if startsLine {
+			prefix, _ := reader.Peek(seqPrefix) // ReadSlice meets any error again.
+			if seq := seqOf(prefix); seq > 0 {
+				return start, seq, nil
+			}
+		}
+		part, err := reader.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return 0, 0, err
 		}
-		if seq := seqOf(line); seq > 0 && start >= offset {
-			return start, seq, nil
-		}
-		start += int64(len(line))
+		start, startsLine = start+int64(len(part)), err == nil
 	}
 	return 0, 0, nil
 }
 
-func forward(file *os.File, offset int64, readSize int) lines {
+func after(file *os.File, offset int64) io.Reader {
+	return io.NewSectionReader(file, offset, math.MaxInt64-offset)
+}
+
+func forward(file *os.File, offset int64) lines {
 	return func(yield func([]byte, error) bool) {
-		reader := bufio.NewReaderSize(io.NewSectionReader(file, offset, math.MaxInt64-offset), readSize)
+		reader := bufio.NewReaderSize(after(file, offset), largeRead)
 		var line []byte
 		for {
 			part, err := reader.ReadSlice('\n')

@@ -170,7 +170,7 @@ func TestFullDisk(t *testing.T) {
 
 	free = fill()
 	_, err = open(path, key, schema())
-	wantError(t, err, "the disk is full")
+	wantError(t, Explain(err), "the disk is full")
 	free()
 	want(t, openNotes(t, path), "SELECT group_concat(text) FROM notes", "before,after")
 }
