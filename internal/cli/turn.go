@@ -74,6 +74,7 @@ func (f *follower) run(ctx context.Context, request api.TurnRequest) (api.Turn, 
 			err = f.stop(ctx, received)
 		case <-frames.C:
 			f.draw(ctx)
+			frames.Reset(terminal.FrameInterval) // a slow frame must not starve the events
 		case err = <-failed:
 		case err = <-f.refused:
 		}

@@ -51,15 +51,18 @@ func renderMarkdown(source string, limit int) []line {
 	return foldAll(d.blocks(d.parse(), limit), limit)
 }
 
-// tractable rules out lines so full of markup that parsing them takes quadratic time.
+// tractable rules out text so full of markup that parsing it takes quadratic time.
 func tractable(source string) bool {
-	const maxMarks = 2000
-	for paragraph := range strings.SplitSeq(source, "\n") {
-		marks := 0
-		for _, mark := range []string{"[", "*", "_", ">", "<", "~", "`", "- ", "+ "} {
-			marks += strings.Count(paragraph, mark)
+	const maxMarks, maxColumns = 5000, 64
+	marks := 0
+	for row := range strings.Lines(source) {
+		if strings.TrimSpace(row) == "" {
+			marks = 0
 		}
-		if marks > maxMarks {
+		for _, mark := range []string{"[", "*", "_", ">", "<", "~", "`", "- ", "+ ", ". ", ") "} {
+			marks += strings.Count(row, mark)
+		}
+		if marks > maxMarks || strings.Count(row, "|") > maxColumns {
 			return false
 		}
 	}
