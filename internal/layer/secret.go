@@ -115,6 +115,9 @@ func toolchainSecret(p Path) bool {
 		"pip.conf", ".condarc", "settings.xml", "settings-security.xml", "gradle.properties", "nuget.config":
 		return true
 	default:
+		if path.Base(p.Root) == "certs" && path.Ext(name) == ".pem" { // a trust store, with a name for each authority
+			return hasWord(name, "key", "privkey", "private") && !isPublic(name)
+		}
 		return secretElement("", name)
 	}
 }

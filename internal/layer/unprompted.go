@@ -21,7 +21,7 @@ func RunsUnprompted(name string) bool {
 func unpromptedElement(parent, name string) bool {
 	switch name {
 	case // git and its hook runners
-		".git", ".gitconfig", ".gitmodules", ".githooks", ".husky", ".pre-commit-config.yaml",
+		".git", ".bare", ".gitconfig", ".gitmodules", ".githooks", ".husky", ".pre-commit-config.yaml",
 		"lefthook.yml", "lefthook.yaml", ".lefthook.yml", "lefthook-local.yml",
 		// shells, on starting or on entering a folder
 		".envrc", ".direnv", ".autoenv", "mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml",
@@ -37,7 +37,7 @@ func unpromptedElement(parent, name string) bool {
 	case "autostart", "systemd", "fish", "git":
 		return parent == ".config"
 	case "hooks":
-		return parent == ".github" || parent == ".bare" || path.Ext(parent) == ".git"
+		return parent == ".github" || path.Ext(parent) == ".git"
 	default:
 		return path.Ext(name) == ".code-workspace"
 	}

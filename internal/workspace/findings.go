@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,18 +11,17 @@ import (
 
 // findings is what an index knows at one moment. Nothing changes it afterwards.
 type findings struct {
-	masks        []Mask
-	gits         []string // every .git that stays readable
-	histories    []string // git's files for repositories that track a masked file
-	secretInodes map[inode]bool
-	warnings     []string
+	masks     []Mask
+	gits      []string // every .git that stays readable
+	histories []string // git's files for repositories that track a masked file
+	warnings  []string
 }
 
 func (x *index) current() findings {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.refresh()
-	f := findings{secretInodes: x.secretInodes}
+	var f findings
 	for name, kind := range x.found {
 		switch kind {
 		case maskedFile, alias, special:
@@ -75,11 +73,8 @@ func (f *findings) noteGit(x *index, name string) {
 func (f findings) hidesHistory(name string) bool { return withinAny(name, f.histories) }
 
 func (f findings) and(more findings) findings {
-	inodes := map[inode]bool{}
-	maps.Copy(inodes, f.secretInodes)
-	maps.Copy(inodes, more.secretInodes)
 	return findings{
 		masks: slices.Concat(f.masks, more.masks), gits: slices.Concat(f.gits, more.gits),
-		histories: slices.Concat(f.histories, more.histories), secretInodes: inodes,
+		histories: slices.Concat(f.histories, more.histories),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -127,7 +128,8 @@ type parsedEntry[T any] struct {
 func (p *parsed[T]) get(key, file string, parse func() T) T {
 	var stat unix.Stat_t
 	err := unix.Lstat(file, &stat)
-	if err != nil {
+	// A second change within one tick of the file clock would look like none.
+	if err != nil || time.Since(time.Unix(stat.Ctim.Unix())).Abs() < 20*time.Millisecond {
 		return parse()
 	}
 	now := version{inodeOf(&stat), stat.Size, stat.Ctim}

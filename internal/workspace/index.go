@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,12 +35,12 @@ type index struct {
 	roots  []string // read to any depth
 	system []string // read only where layer looks for a toolchain's credentials
 
-	mu           sync.Mutex
-	closed       bool
-	watcher      *watcher
-	rootInodes   []inode
-	found        map[string]kind
-	secretInodes map[inode]bool // masked files that have more than one name
+	mu         sync.Mutex
+	closed     bool
+	watcher    *watcher
+	rootInodes []inode
+	found      map[string]kind
+	linked     linkedSecrets
 }
 
 func (x *index) close() {
@@ -74,10 +73,7 @@ func (x *index) refresh() {
 		}
 		x.revisit(changed)
 	}
-	if linked := x.linkedSecrets(); !maps.Equal(linked, x.secretInodes) {
-		x.secretInodes = linked
-		x.rescan()
-	}
+	x.refreshLinks()
 }
 
 func inodesOf(names []string) []inode {
@@ -113,6 +109,9 @@ func (x *index) revisit(names []string) {
 		}
 		info, err := os.Lstat(name)
 		if err != nil {
+			if parent := filepath.Dir(name); !isAbsent(err) && withinAny(parent, x.roots) {
+				x.found[parent] = unlistable
+			}
 			continue
 		}
 		layers := x.layers
@@ -139,7 +138,8 @@ func (x *index) visit(layers layer.Map, name string, mode fs.FileMode) {
 		x.stopWatching()
 	}
 	entries, err := readDir(name)
-	if err != nil && !isAbsent(err) {
+	tooDeep := func(entry fs.DirEntry) bool { return len(name)+len(entry.Name()) >= maxPathBytes }
+	if err != nil && !isAbsent(err) || slices.ContainsFunc(entries, tooDeep) {
 		x.found[name] = unlistable
 		return
 	}
@@ -161,7 +161,7 @@ func (x *index) classify(layers layer.Map, name string, mode fs.FileMode) kind {
 		return maskedFile
 	case !mode.IsDir() && !mode.IsRegular():
 		return special
-	case mode.IsRegular() && len(x.secretInodes) > 0 && x.secretInodes[inodesOf([]string{name})[0]]:
+	case mode.IsRegular() && x.linked.includes(name):
 		return alias
 	case strings.EqualFold(filepath.Base(name), ".git") && withinAny(name, x.roots):
 		return gitEntry
@@ -172,35 +172,6 @@ func (x *index) classify(layers layer.Map, name string, mode fs.FileMode) kind {
 func (x *index) looksInto(dir string) bool {
 	return withinAny(dir, x.roots) || slices.Contains(x.system, dir) ||
 		slices.Contains(x.system, filepath.Dir(dir)) && slices.Contains(layer.ToolchainSettings(), filepath.Base(dir))
-}
-
-// linkedSecrets finds the masked files that have a second name. Of a masked
-// folder it looks at the top level only: deeper down are caches, and the
-// copies kept for undo.
-func (x *index) linkedSecrets() map[inode]bool {
-	names := slices.Clone(x.layers.Hidden)
-	for name, kind := range x.found {
-		if kind == maskedFile || kind == maskedDir {
-			names = append(names, name)
-		}
-	}
-	linked := map[inode]bool{}
-	look := func(name string) (isDir bool) {
-		var stat unix.Stat_t
-		if unix.Lstat(name, &stat) == nil && hasOtherNames(&stat) {
-			linked[inodeOf(&stat)] = true
-		}
-		return stat.Mode&unix.S_IFMT == unix.S_IFDIR
-	}
-	for _, name := range names {
-		if look(name) {
-			entries, _ := readDir(name) // what we cannot list, we cannot compare
-			for _, entry := range entries {
-				look(join(name, entry.Name()))
-			}
-		}
-	}
-	return linked
 }
 
 func withinAny(name string, dirs []string) bool {

@@ -31,7 +31,7 @@ func (v *View) Open(p layer.Path) (*os.File, error) {
 		return nil, err
 	}
 	file := os.NewFile(uintptr(fd), p.Name)
-	if hasOtherNames(&stat) && v.findings().secretInodes[inodeOf(&stat)] {
+	if hasOtherNames(&stat) && v.linkedSecrets().closes(inodeOf(&stat), v.layers.Guards(p.Name)) {
 		_ = file.Close()
 		return nil, &fs.PathError{Op: "open", Path: p.Name, Err: ErrHidden}
 	}

@@ -123,9 +123,17 @@ func (v *View) Of(name string) layer.Path {
 }
 
 func (v *View) findings() findings {
-	all := v.tree.index.current()
-	for _, folder := range v.granted {
-		all = all.and(v.tree.grantIndex(folder).current())
+	var all findings
+	for _, x := range v.indexes() {
+		all = all.and(x.current())
 	}
 	return all
+}
+
+func (v *View) indexes() []*index {
+	indexes := []*index{v.tree.index}
+	for _, folder := range v.granted {
+		indexes = append(indexes, v.tree.grantIndex(folder))
+	}
+	return indexes
 }

@@ -17,8 +17,8 @@ const headBytes = 64 << 10
 
 // File is a regular file that a walk found and that is not masked.
 type File struct {
-	name     string
-	findings func() findings
+	name   string
+	linked func() linkedSecrets
 }
 
 // Name is the file's absolute path.
@@ -32,7 +32,7 @@ func (f File) Read(buffer []byte, limit int64, wanted func(head []byte) bool) ([
 		return nil, err
 	}
 	defer unix.Close(fd)
-	if hasOtherNames(&stat) && f.findings().secretInodes[inodeOf(&stat)] {
+	if hasOtherNames(&stat) && f.linked().closes(inodeOf(&stat), false) {
 		return nil, ErrHidden
 	}
 	if stat.Size > headBytes {
@@ -57,11 +57,11 @@ func (v *View) Walk(root layer.Path) (iter.Seq[File], error) {
 		return nil, err
 	}
 	return func(yield func(File) bool) {
-		w := walk{layers: v.layers.Under(root.Name), git: v.tree.git, findings: sync.OnceValue(v.findings), yield: yield}
+		w := walk{layers: v.layers.Under(root.Name), git: v.tree.git, linked: sync.OnceValue(v.linkedSecrets), yield: yield}
 		switch {
 		case w.layers.Masks(root.Name):
 		case !info.IsDir():
-			yield(File{root.Name, w.findings})
+			yield(File{root.Name, w.linked})
 		default:
 			scope := w.git.scopeOf(root.Name)
 			if scope.excluded {
@@ -73,10 +73,10 @@ func (v *View) Walk(root layer.Path) (iter.Seq[File], error) {
 }
 
 type walk struct {
-	layers   layer.Map
-	git      *gitCache
-	findings func() findings
-	yield    func(File) bool
+	layers layer.Map
+	git    *gitCache
+	linked func() linkedSecrets
+	yield  func(File) bool
 }
 
 // folder reports whether to go on. Unless dir is the root, scope lacks its own rules.
@@ -95,7 +95,7 @@ func (w *walk) folder(dir string, scope ignoreScope, isRoot bool) bool {
 		if layer.InGit(entry.Name()) || w.layers.Masks(name) || scope.ignores(name, entry.IsDir()) {
 			continue
 		}
-		if entry.IsDir() && !w.folder(name, scope.enter(name), false) || entry.Type().IsRegular() && !w.yield(File{name, w.findings}) {
+		if entry.IsDir() && !w.folder(name, scope.enter(name), false) || entry.Type().IsRegular() && !w.yield(File{name, w.linked}) {
 			return false
 		}
 	}
