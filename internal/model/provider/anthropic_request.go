@@ -80,7 +80,7 @@ func (a anthropic) body(request model.Request, past history) any {
 	}
 	if request.Schema != nil {
 		body.Output = &anthropicOutput{}
-		body.Output.Format.Type, body.Output.Format.Schema = "json_schema", request.Schema
+		body.Output.Format.Type, body.Output.Format.Schema = "json_schema", withoutBounds(request.Schema)
 	}
 	if !blank(request.System) {
 		body.System = []block{{Type: "text", Text: request.System, Cache: ephemeral()}}

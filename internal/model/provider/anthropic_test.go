@@ -87,3 +87,19 @@ func TestAnthropicNeedsMessageStop(t *testing.T) {
 	_, err := r.Complete(t.Context(), hello)
 	says(t, err, "broke off")
 }
+
+func TestSchemaBoundsAreLeftOutForAnthropicOnly(t *testing.T) {
+	const plain = `{"properties":{"z":{"items":{"anyOf":[{"type":"string"},true]}},"maxLength":{"const":{"minItems":1}}},"required":["z"]}`
+	const bounded = `{"properties":{"z":{"minItems":2,"items":{"anyOf":[{"type":"string","maxLength":9},true]},"maxItems":2},` +
+		`"maxLength":{"const":{"minItems":1}}},"required":["z"]}`
+	request := hello
+	request.Schema = []byte(bounded)
+	for dialect, want := range map[dialect]string{
+		anthropic{}: plain, chat{provider: openRouterName, model: "anthropic/m"}: plain,
+		chat{}: bounded, responses{}: bounded, ollama{}: bounded,
+	} {
+		if body, err := marshal(dialect.body(request, history{})); err != nil || !strings.Contains(string(body), want) {
+			t.Errorf("%+v sends %s, %v", dialect, body, err)
+		}
+	}
+}

@@ -92,14 +92,17 @@ func (c chat) body(request model.Request, past history) any {
 		// These reject the old name, and many other servers ignore the new one.
 		body.MaxTokens, body.MaxCompletionTokens = 0, request.MaxTokens
 	}
-	if request.Schema != nil {
-		body.ResponseFormat = &chatFormat{Type: "json_schema", Schema: strict(request.Schema)}
-	}
 	if c.provider == openRouterName {
 		body.Routing = json.RawMessage(openRouterRouting)
-		if strings.HasPrefix(c.model, "anthropic/") && len(request.Tools) > 0 {
+	}
+	if c.provider == openRouterName && strings.HasPrefix(c.model, "anthropic/") {
+		request.Schema = withoutBounds(request.Schema)
+		if len(request.Tools) > 0 {
 			body.Cache = ephemeral() // other makers' models cache unasked
 		}
+	}
+	if request.Schema != nil {
+		body.ResponseFormat = &chatFormat{Type: "json_schema", Schema: strict(request.Schema)}
 	}
 	return body
 }

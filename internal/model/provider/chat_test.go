@@ -143,6 +143,7 @@ func TestOpenRouter(t *testing.T) {
 	request.Tools = []model.Tool{readTool}
 	r.ask(answer(t, request, r.ask(request)))
 	sameJSON(t, r.last().body, "provider", `{"require_parameters":true,"allow_fallbacks":false,"data_collection":"deny"}`)
+	sameJSON(t, r.last().body, "response_format", `null`)
 	sameJSON(t, r.last().body, "cache_control", `{"type":"ephemeral"}`)
 	sameJSON(t, r.last().body, "messages", `[{"role":"user","content":"Hello"},
 		{"role":"assistant","content":"Hi","reasoning_details":[

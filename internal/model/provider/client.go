@@ -102,10 +102,10 @@ func (c *client) fetchKey() (string, error) {
 		}
 	}
 	if key == "" && c.preset.NeedsKey {
-		return "", fmt.Errorf("%s needs an API key; %s", c.preset.Title, setKey)
+		return "", failAs(ErrKey, "%s needs an API key; %s", c.preset.Title, setKey)
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return "", errors.New("the API key holds a line break or another stray character; " + setKey)
+		return "", failAs(ErrKey, "the API key holds a line break or another stray character; %s", setKey)
 	}
 	return key, nil
 }

@@ -192,6 +192,7 @@ func TestMissingOrUnusableKey(t *testing.T) {
 		hosted.key = key
 		_, err := hosted.Complete(t.Context(), hello)
 		says(t, err, want)
+		equal(t, "blames the key", errors.Is(err, ErrKey), want != "locked")
 		equal(t, "requests", len(hosted.requests()), 0)
 	}
 }

@@ -53,7 +53,11 @@ func (f *failure) final() *failure {
 	return f
 }
 
-func fail(format string, a ...any) *failure { return &failure{text: fmt.Sprintf(format, a...)} }
+func fail(format string, a ...any) *failure { return failAs(nil, format, a...) }
+
+func failAs(is error, format string, a ...any) *failure {
+	return &failure{text: fmt.Sprintf(format, a...), is: is}
+}
 
 func unavailable(retry bool, format string, a ...any) *failure {
 	text := model.ErrUnavailable.Error() + ": " + fmt.Sprintf(format, a...)
@@ -119,21 +123,19 @@ func (c *client) explainRejection(r *rejection, key string) *failure {
 	}
 	switch {
 	case r.badKey() && key == "":
-		return fail("%s needs an API key; %s", host, setKey)
+		return failAs(ErrKey, "%s needs an API key; %s", host, setKey)
 	case r.badKey(): // servers quote the ends of a wrong key, so their words are left out
-		return fail("%s rejected the API key (%s); check it, and %s", host, r.statusText(), setKey)
+		return failAs(ErrKey, "%s rejected the API key (%s); check it, and %s", host, r.statusText(), setKey)
 	case r.outOfCredit():
 		return fail("the account at %s is out of credit or over its spending limit (%s); see to its billing there", host, said)
 	case r.contextFull():
-		text := fmt.Sprintf("%v (%s); start a new conversation, or make context_tokens in config.toml match the model", model.ErrContextFull, said)
-		return &failure{text: text, is: model.ErrContextFull}
+		return failAs(model.ErrContextFull, "%v (%s); start a new conversation, or make context_tokens in config.toml match the model", model.ErrContextFull, said)
 	case r.unknownModel():
-		return fail("%s has no model %q for you (%s); %s", host, c.model, said, c.modelAdvice())
+		return failAs(ErrNoModel, "%s has no model %q for you (%s); %s", host, c.model, said, c.modelAdvice())
 	case r.passing():
 		return c.explainOutage(r, said)
 	case r.staleReasoning():
-		text := fmt.Sprintf("%s rejected the request (%s); start a new conversation, or choose another model", host, said)
-		return &failure{text: text, is: errStaleReasoning}
+		return failAs(errStaleReasoning, "%s rejected the request (%s); start a new conversation, or choose another model", host, said)
 	case r.status/100 == 3:
 		return fail("%s redirects to %s, and Albert follows no redirect; if you trust that address, put it in base_url in config.toml",
 			host, quote(r.header.Get("Location"), key))

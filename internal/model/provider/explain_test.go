@@ -26,10 +26,10 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		is       error
 		requests int
 	}{
-		{"wrong key", reject(401, `{"error":{"message":"Incorrect API key"}}`), "albert secret set model-api-key", nil, 1},
-		{"wrong key, as a 400 in a list", reject(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), "rejected the API key", nil, 1},
-		{"unknown model", reject(404, `{"type":"error","error":{"type":"not_found_error","message":"model: m"}}`), `no model "m"`, nil, 1},
-		{"unknown model, as a 400", reject(400, `{"error":{"message":"m is not a valid model ID"}}`), "its name in config.toml", nil, 1},
+		{"wrong key", reject(401, `{"error":{"message":"Incorrect API key"}}`), "albert secret set model-api-key", ErrKey, 1},
+		{"wrong key, as a 400 in a list", reject(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), "rejected the API key", ErrKey, 1},
+		{"unknown model", reject(404, `{"type":"error","error":{"type":"not_found_error","message":"model: m"}}`), `no model "m"`, ErrNoModel, 1},
+		{"unknown model, as a 400", reject(400, `{"error":{"message":"m is not a valid model ID"}}`), "its name in config.toml", ErrNoModel, 1},
 		{"wrong path", reject(404, "404 page not found"), "has no model API at /", nil, 1},
 		{"forbidden", reject(403, `{"error":"not in your region"}`), "not in your region", nil, 1},
 		{"bad request", reject(400, `{"detail":"m does not support tools"}`), "m does not support tools", nil, 1},

@@ -100,6 +100,16 @@ func TestRejectedReasoningIsDroppedForGood(t *testing.T) {
 	equal(t, "newer reasoning", newer, []bool{false, false, false, true})
 }
 
+func TestRejectionAfterTextIsFinal(t *testing.T) {
+	late := sayingHi[anthropicName].start + sse(`{"type":"error","error":{"code":400,"message":"bad thinking"}}`)
+	r := newRig(t, anthropicName, say(anthropicThinks), say(late))
+	request := answer(t, hello, r.ask(hello))
+	request.OnText = func(string) {}
+	_, err := r.Complete(t.Context(), request)
+	says(t, err, "bad thinking")
+	equal(t, "requests", len(r.requests()), 2)
+}
+
 // FuzzReply checks that whatever a server sends gives an error, or a message that can be sent back.
 func FuzzReply(f *testing.F) {
 	for _, stream := range sayingHi {

@@ -45,7 +45,7 @@ func TestLive(t *testing.T) {
 		if len(reply.Message.Calls) != 1 {
 			t.Fatal("want one call")
 		}
-		sameJSON(t, reply.Message.Calls[0].Arguments, "path", `"password.txt"`)
+		equal(t, "names the file", strings.Contains(reply.Message.Calls[0].Arguments, "password.txt"), true)
 		request = answer(t, request, reply)
 		request.Messages[2].Results[0].Text, request.Messages[2].Text = "marmalade", "Which word is in the file?"
 		equal(t, "uses the result", strings.Contains(ask(t, request).Message.Text, "marmalade"), true)

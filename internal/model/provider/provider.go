@@ -23,6 +23,14 @@ const (
 	firstBackoff      = 500 * time.Millisecond
 )
 
+// Failures that one setting causes, so that set-up can ask for it alone.
+var (
+	// ErrKey means that the API key is missing, malformed or rejected.
+	ErrKey = errors.New("the API key does not work")
+	// ErrNoModel means that the server does not know the model.
+	ErrNoModel = errors.New("the model is unknown")
+)
+
 // Options configures one model. A zero field takes the provider's default.
 type Options struct {
 	Provider, BaseURL, Model string
