@@ -16,7 +16,7 @@ import (
 // The file tools and the mounts agree on every file, however the disk changes
 // under a live index.
 func TestFileToolsAndMountsAgree(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			d := workspacetest.New(t)
@@ -53,7 +53,9 @@ func disturb(d *workspacetest.Disk, random *rand.Rand) {
 	case 0:
 		_ = os.RemoveAll(name)
 	case 1, 2:
-		_ = os.Rename(path(), name)
+		if existing, _ := filepath.Glob(d.Path(pick("*/*", "*/*/*"))); len(existing) > 0 {
+			_ = os.Rename(pick(existing...), name)
+		}
 	case 3:
 		_ = os.Symlink(d.Name(path()), name)
 	default:

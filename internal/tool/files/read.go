@@ -148,8 +148,8 @@ func readLine(lines *bufio.Reader, line []byte, limit int) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if body, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
-		line = append(body, '\n')
+	if bytes.HasSuffix(line, crlf) {
+		line = append(line[:len(line)-len(crlf)], '\n')
 	}
 	return line, nil
 }
