@@ -13,18 +13,22 @@ import (
 
 const hostDescriptor = 3
 
+// Every call starts a guest, which has no use for the initialisers that follow.
+func init() { Main() }
+
 // Main returns at once unless this process is the guest, and then never returns.
-// It must be the first call in main and in TestMain.
 func Main() {
 	if len(os.Args) != 1 || os.Args[0] != Name || os.Getpid() != 1 {
 		return
 	}
-	if conn, err := NewConn(hostDescriptor); err == nil {
-		if err := serve(conn); err != nil {
-			_ = conn.Send(Reply{Error: err.Error()}) // the host may be gone
+	// The main goroutine is still tied to its thread, which makes it slow to wake.
+	go func() {
+		if conn, err := NewConn(hostDescriptor); err == nil {
+			_ = conn.Send(Reply{Error: serve(conn).Error()}) // the host may be gone
 		}
-	}
-	os.Exit(1)
+		os.Exit(1)
+	}()
+	select {}
 }
 
 // serve answers the host's requests, in their fixed order, until one fails.
@@ -78,6 +82,7 @@ func prepare(p *Prepare) (scratch, proc int, err error) {
 		step{"forbid tracing", func() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }},
 		step{"mount /proc", mountProc},
 		step{"mount /dev", mountDev},
+		step{"write /etc/hosts", writeHosts},
 		step{"mount scratch space", func() error { return mountScratch(p.Home, p.Limits.DiskMB) }},
 		step{"mount the system", func() error { return mountSystem(p.System, p.Masks) }},
 	)

@@ -97,6 +97,14 @@ func mountDev() error {
 	return mountNew("devpts", dev+"pts", device&^unix.MS_RDONLY, "newinstance,ptmxmode=666,max=64")
 }
 
+// writeHosts lets a command find the servers that it starts itself.
+func writeHosts() error {
+	if err := unix.Mkdir(rootDir+"/etc", 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(rootDir+"/etc/hosts", []byte("127.0.0.1 localhost\n::1 localhost\n"), 0o644)
+}
+
 func mountScratch(home string, diskMB int) error {
 	options := fmt.Sprintf("mode=700,size=%dm,nr_inodes=%d", diskMB, diskMB*FilesPerMB)
 	if err := mountNew("tmpfs", scratchDir, writable, options); err != nil {

@@ -17,9 +17,10 @@ func Environment(home string, system, extra []string) []string {
 		"ALBERT_EXCHANGE=" + ExchangeDir,
 		"LC_CTYPE=C.UTF-8",
 		"TERM=dumb",
-		"GIT_OPTIONAL_LOCKS=0",      // .git is read-only
-		"PYTHONDONTWRITEBYTECODE=1", // keeps __pycache__ out of change sets
-		"GOPROXY=off",               // a missing module fails at once
+		"GIT_OPTIONAL_LOCKS=0",        // .git is read-only
+		"PYTHONDONTWRITEBYTECODE=1",   // keeps __pycache__ out of change sets
+		"TAR_OPTIONS=--no-same-owner", // root cannot give files away here
+		"GOPROXY=off",                 // a missing module fails at once
 	}
 	// These two are often kept away from their default place under the home folder.
 	for _, root := range system {

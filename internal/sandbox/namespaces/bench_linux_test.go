@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"syscall"
 	"testing"
+	"time"
 
 	"albert/internal/layer"
 	"albert/internal/workspace"
@@ -14,32 +17,53 @@ import (
 // spare guest time to start, as a model's reply does; "back-to-back" does not.
 func BenchmarkCall(b *testing.B) {
 	for _, files := range []int{10, 50_000} {
-		opened, spec := open(b)
-		fill(b, spec.Mounts.Dir, files)
-		tree, err := workspace.Open(layer.Map{Workspaces: spec.Mounts.Workspaces, System: spec.Mounts.System})
-		must(b, err)
-		trivial := func(b *testing.B) {
-			spec.Mounts, err = tree.View().Mounts()
-			must(b, err)
-			_, err = call(b.Context(), opened, spec, "/bin/true")
-			must(b, err)
-		}
-		trivial(b)
-		b.Run(fmt.Sprintf("ready/%d files", files), func(b *testing.B) {
-			for b.Loop() {
-				b.StopTimer()
-				<-opened.(*backend).spare.prepared
-				b.StartTimer()
-				trivial(b)
-			}
-		})
-		b.Run(fmt.Sprintf("back-to-back/%d files", files), func(b *testing.B) {
-			for b.Loop() {
-				trivial(b)
-			}
-		})
-		must(b, tree.Close())
+		b.Run(fmt.Sprintf("%d files", files), func(b *testing.B) { benchmarkCall(b, files) })
 	}
+}
+
+func benchmarkCall(b *testing.B, files int) {
+	opened, spec := open(b)
+	fill(b, spec.Mounts.Dir, files)
+	tree, err := workspace.Open(layer.Map{Workspaces: spec.Mounts.Workspaces, System: spec.Mounts.System})
+	must(b, err)
+	defer tree.Close()
+	trivial := func(b *testing.B) {
+		spec.Mounts, err = tree.View().Mounts()
+		must(b, err)
+		_, err = call(b.Context(), opened, spec, "/bin/true")
+		must(b, err)
+	}
+	trivial(b)
+	b.Run("ready", func(b *testing.B) {
+		var times []time.Duration
+		for b.Loop() {
+			b.StopTimer()
+			<-opened.(*backend).spare.prepared
+			b.StartTimer()
+			start := time.Now()
+			trivial(b)
+			times = append(times, time.Since(start))
+		}
+		slices.Sort(times)
+		b.ReportMetric(float64(times[len(times)/2]), "median-ns/op")
+	})
+	b.Run("back-to-back", func(b *testing.B) {
+		before := processorTime(b)
+		for b.Loop() {
+			trivial(b)
+		}
+		b.ReportMetric(float64(processorTime(b)-before)/float64(b.N), "cpu-ns/op")
+	})
+}
+
+// processorTime includes the guests, and so all the work done in the background.
+func processorTime(b *testing.B) (nanoseconds int64) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		must(b, syscall.Getrusage(who, &usage))
+		nanoseconds += usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	return nanoseconds
 }
 
 // BenchmarkUnsandboxed is the floor under BenchmarkCall.

@@ -17,6 +17,7 @@ func fileCases() []testCase {
 		{"git reads, but cannot write", gitRepository},
 		{"secret files are absent", secrets},
 		{"a mask outlasts the owner replacing the file", replacedSecret},
+		{"unlocking a folder shows no secret", lockedFolder},
 		{"Albert's home is absent even if no mask says so", albertHome},
 		{"files are as they are now", current},
 		{"a toolchain in the home folder runs, less its credentials", toolchain},
@@ -68,6 +69,16 @@ func replacedSecret(f *fixture) {
 	f.write(f.home+"/next", "DECOY")
 	f.must(os.Rename(f.home+"/next", f.work+"/.env"))
 	f.equal(f.in(box, "cat .env 2>/dev/null || echo absent"), "absent")
+}
+
+func lockedFolder(f *fixture) {
+	for dir, mode := range map[string]os.FileMode{"locked": 0, "unlisted": 0o100, "unentered": 0o400} {
+		f.write(dir+"/.env", "DECOY")
+		f.write(dir+"/sub/.env", "DECOY")
+		f.must(os.Chmod(f.work+"/"+dir, mode))
+		f.Cleanup(func() { f.must(os.Chmod(f.work+"/"+dir, 0o700)) })
+	}
+	f.equal(f.sh("chmod 700 * 2>/dev/null; grep -rls DECOY .; true"), "")
 }
 
 func albertHome(f *fixture) {

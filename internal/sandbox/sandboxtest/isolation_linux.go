@@ -31,6 +31,7 @@ func (f *fixture) decoy(family int, address unix.Sockaddr) unix.Sockaddr {
 func hostServer(f *fixture) {
 	server, _ := f.decoy(unix.AF_INET, loopback(0)).(*unix.SockaddrInet4)
 	f.equal(f.sh(`probe tcp $1; probe own-tcp`, strconv.Itoa(server.Port)), "connection refused\nok")
+	f.equal(f.sh("getent hosts localhost | grep -o localhost"), "localhost")
 }
 
 func hostSockets(f *fixture) {

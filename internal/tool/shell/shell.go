@@ -122,6 +122,10 @@ func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
 		return ""
 	case output.mentions("No space left on device"):
 		return fmt.Sprintf("[exit status %d; the disk limit is %d MB. %s]", exit.Code, s.limits.DiskMB, remedy(sandbox.Disk))
+	case output.mentions("cross-device link"):
+		return fmt.Sprintf("[exit status %d; here only mv can rename an existing folder.]", exit.Code)
+	case output.mentions("too large for defined data type"):
+		return fmt.Sprintf("[exit status %d; commands cannot change files of another user or group, but the file tools can.]", exit.Code)
 	default:
 		return fmt.Sprintf("[exit status %d]", exit.Code)
 	}
