@@ -163,7 +163,7 @@ func TestCommitWritesThroughALink(t *testing.T) {
 	must(t, Check(dir, key, read(t, dir)))
 
 	write(t, dir, home.Constitution, "Be kind.\nNever send mail.\n")
-	mismatch(t, dir)
+	wantError(t, mismatch(t, dir), home.Constitution)
 }
 
 // interrupt does what a Commit does until it crashes, after writing some files.
@@ -198,7 +198,7 @@ func TestAnInterruptedCommitKeepsTheOwnersEdit(t *testing.T) {
 	dir := sealed(t)
 	interrupt(t, dir, changed(t, dir), 1)
 	write(t, dir, home.Constitution, "my edit")
-	mismatch(t, dir)
+	wantError(t, mismatch(t, dir), home.Constitution)
 	must(t, Sign(dir, key, read(t, dir)))
 	wantOnDisk(t, dir, home.Constitution, "my edit")
 	must(t, Check(dir, key, read(t, dir)))
