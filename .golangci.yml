@@ -17,6 +17,9 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    staticcheck:
+      dot-import-whitelist:
+        - albert/internal/alberttest
     revive:
       rules:
         - name: context-as-argument

@@ -108,7 +108,7 @@ type DayUsage struct {
 type Alert struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
-	// Kind is credential, concern, judge, halt, call or files.
+	// Kind is credential, concern, judge, halt, call, files or audit.
 	Kind         string `json:"kind"`
 	Conversation string `json:"conversation,omitempty"`
 	// Text can quote a model, so it is untrusted.

@@ -19,6 +19,7 @@ const (
 	Halt       = "halt"
 	Call       = "call"
 	Files      = "files"
+	Audit      = "audit"
 )
 
 // Board stores alerts.

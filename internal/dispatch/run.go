@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"albert/api"
@@ -83,9 +82,8 @@ func (d *Dispatcher) apply(ctx context.Context, c *call, set change.Set) error {
 		return nil
 	}
 	c.line.Files, c.line.Changed = ShownFiles(applied.Files), len(applied.Files)
-	if proposal := applied.Proposal; proposal != nil {
-		c.line.Proposal = proposal.ID
-		c.line.Notes = append(c.line.Notes, fmt.Sprintf("Not applied, and kept for the owner as proposal %s: %s", proposal.ID, proposal.Why))
+	if applied.Proposal != nil {
+		c.line.Proposal = applied.Proposal.ID
 	}
 	return nil
 }
@@ -172,9 +170,9 @@ func (d *Dispatcher) reportConcern(c *call, concern string) error {
 
 // ShownFiles gives the first of some changed files, as the API lists them.
 func ShownFiles(files []change.File) []api.File {
-	shown := make([]api.File, min(len(files), MaxFilesShown))
-	for i := range shown {
-		shown[i] = api.File(files[i])
+	shown := []api.File{}
+	for _, file := range files[:min(len(files), MaxFilesShown)] {
+		shown = append(shown, api.File(file))
 	}
 	return shown
 }

@@ -62,6 +62,9 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := alertToDamage(dispatcher); err != nil {
+		return err
+	}
 	if err := c.openAgent(dispatcher, o.warn); err != nil {
 		return err
 	}
@@ -142,6 +145,22 @@ func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
 	}
 	d.Tools, err = c.tools()
 	return d, err
+}
+
+// alertToDamage passes on what the journal and the audit log found as they opened.
+func alertToDamage(d *dispatch.Dispatcher) (err error) {
+	for _, warning := range d.Journal.Warnings() {
+		_, unraised := d.Alerts.Raise(alert.Files, warning, "", warning)
+		err = errors.Join(err, unraised)
+	}
+	// A recorded seal may follow the note of damage.
+	for record := range d.Audit.Since(max(d.Audit.Head()-2, 0)) {
+		if record.Kind == audit.KindDamaged {
+			_, unraised := d.Alerts.Raise(alert.Audit, record.Summary, "", "The audit log was changed: "+record.Summary)
+			err = errors.Join(err, unraised)
+		}
+	}
+	return err
 }
 
 func (c *core) openAgent(dispatcher *dispatch.Dispatcher, warn func(error)) error {

@@ -1,0 +1,60 @@
+package approval
+
+import (
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"albert/api"
+	"albert/internal/audit/audittest"
+	"albert/internal/store/storetest"
+)
+
+func TestAQuestionExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		desk := NewDesk()
+		card, _ := Bind(api.Approval{Call: "call"}, "")
+		question := desk.Post(card)
+		time.Sleep(Lifetime)
+		if desk.Answer(api.Answer{ID: card.ID, Approve: true}) == nil {
+			t.Error("a late yes was taken")
+		}
+		if answer, err := question.Wait(t.Context()); answer.Approve || !errors.Is(err, ErrExpired) || len(desk.List()) > 0 {
+			t.Errorf("got %+v, %v", answer, err)
+		}
+	})
+}
+
+func TestACardIsBoundToTheContentBehindIt(t *testing.T) {
+	first, _ := Bind(api.Approval{Call: "call"}, "one change set")
+	second, _ := Bind(api.Approval{Call: "call"}, "another")
+	if first.ID == second.ID {
+		t.Error("two change sets share an approval")
+	}
+}
+
+func TestAGrantLastsAnHour(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, log := storetest.Open(t), audittest.Open(t)
+		open := func() *Grants {
+			grants, err := OpenGrants(db, log, func(string) error { return nil })
+			if err != nil {
+				t.Fatal(err)
+			}
+			return grants
+		}
+		grants := open()
+		if _, err := grants.Add(api.FolderGrant{Conversation: "talk", Folder: "/decoy"}); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Hour - time.Second)
+		if len(grants.Folders("talk")) != 1 || len(open().Folders("talk")) != 1 || len(grants.Folders("other")) != 0 {
+			t.Error("the grant should hold for its own conversation alone")
+		}
+		time.Sleep(time.Second)
+		if len(grants.Folders("talk"))+len(open().List()) != 0 {
+			t.Error("the grant outlived its hour")
+		}
+	})
+}

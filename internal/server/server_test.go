@@ -1,0 +1,56 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"albert/api"
+)
+
+func TestBadRequestsGetA4xxThatNamesTheCause(t *testing.T) {
+	mux := http.NewServeMux()
+	Handle(mux, api.Undo, func(context.Context, api.Ref) (api.Change, error) { return api.Change{ID: "served"}, nil })
+	owner := WithCaller(t.Context(), Caller{Access: api.Owner})
+	for _, tc := range []struct {
+		ctx        context.Context
+		body, want string
+		status     int
+	}{
+		{owner, `{"id":"x"}`, "served", 200},
+		{owner, ``, "served", 200},
+		{t.Context(), `{}`, "token", 401},
+		{WithCaller(t.Context(), Caller{Access: api.Agent}), `{}`, "only the owner", 403},
+		{owner, `{"turn":"x"}`, `unknown field`, 400},
+		{owner, `{"id":7}`, "string", 400},
+		{owner, `{"id":`, "EOF", 400},
+		{owner, `{} {}`, "goes on", 400},
+		{owner, `{"id":"` + strings.Repeat("x", api.MaxRequestBytes) + `"}`, "16 MB", 413},
+	} {
+		w := httptest.NewRecorder()
+		mux.ServeHTTP(w, httptest.NewRequestWithContext(tc.ctx, http.MethodPost, api.Undo.Path, strings.NewReader(tc.body)))
+		if w.Code != tc.status || !strings.Contains(w.Body.String(), tc.want) {
+			t.Errorf("%.20q gave %d %s", tc.body, w.Code, w.Body)
+		}
+	}
+}
+
+func TestAProgramLearnsNothingOfTheRulesOrOfOtherCalls(t *testing.T) {
+	line := api.Call{Tool: "shell", Outcome: api.Denied, Arguments: json.RawMessage(`"DECOY"`), Summary: "DECOY", Rule: "DECOY", Reason: "DECOY"}
+	turn := api.Turn{Reply: "the reply", Report: "DECOY", Error: "DECOY", Notices: []string{"DECOY"}, Calls: []api.Call{line}}
+	w := httptest.NewRecorder()
+	for _, event := range []api.Event{
+		{Type: api.EventCall, Call: &line}, {Type: api.EventNotice, Text: "DECOY"},
+		{Type: api.EventApproval, Approval: &api.Approval{ID: "DECOY"}}, {Type: api.EventDone, Turn: &turn},
+	} {
+		if err := writeEvent(w, event, false); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if sent := w.Body.String(); strings.Contains(sent, "DECOY") || !strings.Contains(sent, "the reply") || !strings.Contains(sent, "denied") {
+		t.Errorf("the program was sent %s", sent)
+	}
+}
