@@ -71,6 +71,7 @@ func New(options Options) (model.Model, error) {
 		return nil, errors.New("no model is named; give the name that the server knows it by (--model)")
 	}
 	options.ContextTokens = cmp.Or(options.ContextTokens, preset.ContextTokens)
+	options.FirstToken = cmp.Or(options.FirstToken, defaultFirstToken)
 
 	destination := egress.Destination(base)
 	c := &client{
@@ -81,7 +82,7 @@ func New(options Options) (model.Model, error) {
 		keyless:    egress.Client(destination),
 		attempts:   cmp.Or(options.Attempts, defaultAttempts),
 		backoff:    firstBackoff,
-		firstToken: cmp.Or(options.FirstToken, defaultFirstToken),
+		firstToken: options.FirstToken,
 		idle:       max(options.FirstToken, leastIdle),
 	}
 	c.url = c.dialect.endpoint(base)
