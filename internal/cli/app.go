@@ -133,7 +133,7 @@ func (a *app) restart(ctx context.Context) error {
 		return err
 	})
 	if errors.Is(err, client.ErrNotRunning) {
-		return errors.New("the orchestrator stopped and did not come back; its output says why, and `albert serve` starts it")
+		return errors.New("the orchestrator stopped and did not come back; its output says why. Start `albert serve` or the chat again")
 	}
 	return err
 }

@@ -24,7 +24,7 @@ func (a *app) undo(ctx context.Context, c *client.Client, id string) error {
 	if err != nil {
 		return err
 	}
-	a.printf("Undid %s, which had touched %s:\n", change.ID, plural(change.Changed, "file"))
+	a.printf("Undid %s, taking back %s:\n", change.ID, plural(change.Changed, "change"))
 	terminal.NewScreen(a.out).Files(change.Files, change.Changed)
 	return nil
 }

@@ -117,17 +117,23 @@ func (s *chatSession) loop(ctx context.Context) error {
 			return nil
 		}
 		if err != nil {
-			s.screen.Note("Error", err.Error())
+			s.screen.Note("Error", strings.ReplaceAll(err.Error(), "\n", " "))
 		}
 		s.printf("\n")
 	}
 }
 
 func (s *chatSession) send(ctx context.Context, text string) error {
+	// Taking over from a server that has gone can ask for a passphrase, which the view would draw over.
+	if !s.client.Listening(ctx) {
+		if err := s.client.Revive(ctx); err != nil {
+			return unsent(err)
+		}
+	}
 	f := &follower{app: s.app, client: s.client, console: s.console, view: terminal.NewView(s.screen)}
 	turn, err := f.run(ctx, api.TurnRequest{Conversation: s.conversation, Text: text, Wait: true})
 	if turn.ID == "" && !errors.Is(err, terminal.ErrInterrupted) {
-		return fmt.Errorf("%w (the up key brings your message back)", err)
+		return unsent(err)
 	}
 	if turn.ID != "" {
 		s.conversation = turn.Conversation
@@ -146,3 +152,5 @@ func (s *chatSession) send(ctx context.Context, text string) error {
 	}
 	return err
 }
+
+func unsent(err error) error { return fmt.Errorf("%w (the up key brings your message back)", err) }

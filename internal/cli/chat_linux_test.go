@@ -53,7 +53,7 @@ func TestChatWritesAFileUndoesItAndResumes(t *testing.T) {
 func TestCtrlCStopsTheTurnAndLeavesTheChatUsable(t *testing.T) {
 	o := newOwner(t)
 	o.env = []string{"NO_COLOR=1"}
-	o.stall(modeltest.Reply{Text: "Thinking aloud"})
+	o.stall(modeltest.Reply{Text: "Thinking aloud\n"})
 	o.readsOutside()
 	p := o.onTerminal("chat")
 	p.say("One")
@@ -79,7 +79,7 @@ func TestOnlyADeliberateKeyAnswersACard(t *testing.T) {
 	o := newOwner(t)
 	decoy := o.write(filepath.Join(t.TempDir(), "decoy.txt"), "what the decoy holds")
 	reply := modeltest.Use("read_file", map[string]string{"path": decoy})
-	reply.Text = "Let me look."
+	reply.Text = "Let me look.\n"
 	release := o.stall(reply)
 	p := o.onTerminal("chat")
 	p.say("Read it")
@@ -89,9 +89,11 @@ func TestOnlyADeliberateKeyAnswersACard(t *testing.T) {
 	p.expect("╔ Approval", "reads    "+decoy, approvalQuestion)
 	p.press("\x1b[200~y\x1b[201~")
 	p.expect(approvalQuestion)
-	p.press("okay")
-	p.expect(approvalQuestion)
-	p.press("n")
+	for _, word := range []string{"okay", "good"} {
+		p.press(word)
+		p.expect(approvalQuestion)
+	}
+	p.press("n\r")
 	p.expect("You said no.", "Receipt", "denied")
 	if strings.Contains(o.heard(), "what the decoy holds") {
 		t.Error("the file was read")
@@ -126,6 +128,19 @@ func TestACardSurvivesARestartAndClosesWhenAnsweredElsewhere(t *testing.T) {
 	if cards := strings.Count(p.text(), "╔"); cards != 1 {
 		t.Errorf("%d cards were drawn", cards)
 	}
+}
+
+func TestTheChatOutlivesItsServer(t *testing.T) {
+	o := newOwner(t)
+	server, wait := o.serve()
+	p := o.onTerminal("chat")
+	p.say("One")
+	p.expect("Receipt")
+	o.signal(server, syscall.SIGTERM)
+	o.succeeded(wait())
+	p.say("Two")
+	p.expect("│ Done.", "Receipt")
+	o.holds(o.heard(), "One", "Two")
 }
 
 func TestALongPasteArrivesWhole(t *testing.T) {

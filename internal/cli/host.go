@@ -39,7 +39,6 @@ type host struct {
 	mu     sync.Mutex // guards the fields below
 	sealed *setup.Sealed
 	own    *orchestrator.Orchestrator
-	failed error
 }
 
 // revive starts an orchestrator, unless one is on its way.
@@ -48,10 +47,11 @@ func (h *host) revive(context.Context) error {
 	defer h.mu.Unlock()
 	if h.own != nil {
 		select {
-		case h.failed = <-h.own.Done():
+		case <-h.own.Done(): // its restart failed, and opening again says why
+			h.own = nil
 		default:
+			return nil
 		}
-		return h.failed
 	}
 	if err := h.open(); err != nil {
 		return err

@@ -10,8 +10,11 @@ import (
 	"albert/api"
 )
 
-// settleTime is how long the keyboard must rest before a key counts as an answer.
-const settleTime = 500 * time.Millisecond
+// A key counts as an answer only if the keyboard rests before it and after it.
+const (
+	restBefore = 500 * time.Millisecond
+	restAfter  = 250 * time.Millisecond
+)
 
 // Ask shows an approval and reads a one-key answer. It returns ErrInterrupted
 // on Ctrl-C, and ctx's error if the question is withdrawn.
@@ -47,15 +50,15 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (api.Answer, e
 	return answer, err
 }
 
-// readAnswer takes only a key that follows a pause, with the question showing.
-// So neither type-ahead, a paste, nor a sentence in progress answers it.
+// readAnswer takes only a key that stands alone, with the question showing. So
+// neither type-ahead, a paste, nor a word such as "good" answers it.
 func (c *Console) readAnswer(ctx context.Context, approval api.Approval, question []line) (api.Answer, error) {
 	answers := map[string]api.Answer{"y": {ID: approval.ID, Approve: true}, "n": {ID: approval.ID}}
 	if approval.Folder != "" {
 		answers["g"] = api.Answer{ID: approval.ID, Approve: true, Grant: true}
 	}
 	for {
-		err := c.await(ctx, settleTime)
+		err := c.await(ctx, restBefore)
 		armed := errors.Is(err, errSilence)
 		if err != nil && !armed {
 			return api.Answer{}, err
@@ -72,9 +75,22 @@ func (c *Console) readAnswer(ctx context.Context, approval api.Approval, questio
 		if k.name == ctrl('C') {
 			return api.Answer{}, ErrInterrupted
 		}
-		if answer, ok := answers[strings.ToLower(k.text)]; ok && armed && !k.pasted {
+		if answer, ok := answers[strings.ToLower(k.text)]; ok && armed && !k.pasted && c.rests(ctx) {
 			return answer, nil
 		}
 		c.screen.print()
 	}
+}
+
+// rests reports whether no key follows but Enter, which people add by habit.
+func (c *Console) rests(ctx context.Context) bool {
+	next, err := c.readByte(ctx, restAfter, 1)
+	if err != nil {
+		return errors.Is(err, errSilence)
+	}
+	if next == keyEnter[0] || next == keyLineFeed[0] {
+		return true
+	}
+	c.unread = append([]byte{next}, c.unread...)
+	return false
 }

@@ -118,7 +118,7 @@ func fakeScreen(out *strings.Builder) *Screen {
 
 func TestStreamingEndsAsTheWholeReplyWouldLook(t *testing.T) {
 	turn := api.Turn{Reply: sample}
-	want := textOf(voice(agentMargin, sample, 40)) + textOf(receipt(turn, 40)) + textOf(footer(turn, 40))
+	want := textOf(voice(agentMargin, sample, 40)) + "\n" + textOf(receipt(turn, 40)) + textOf(footer(turn, 40))
 	for _, step := range []int{1, 2, 7, 50} {
 		var out strings.Builder
 		view := NewView(fakeScreen(&out))

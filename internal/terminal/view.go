@@ -141,6 +141,9 @@ func (v *View) Pause() {
 // Finish prints the rest of the reply, and the receipt.
 func (v *View) Finish(turn api.Turn) {
 	v.catchUp(turn.Reply)
-	limit := v.screen.width()
-	v.screen.print(slices.Concat(v.settle(v.reply.Len()), receipt(turn, limit), footer(turn, limit))...)
+	limit, lines := v.screen.width(), v.settle(v.reply.Len())
+	if v.spoke && v.screen.moves {
+		lines = append(lines, nil)
+	}
+	v.screen.print(slices.Concat(lines, receipt(turn, limit), footer(turn, limit))...)
 }
