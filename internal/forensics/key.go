@@ -48,6 +48,7 @@ func NewKey(dir string, keychain bool) (recipient string, err error) {
 }
 
 func generate(dir string, keychain bool) (*age.X25519Identity, error) {
+	//nolint:staticcheck // A post-quantum recipient would be a 2,000-character line in config.toml.
 	key, err := age.GenerateX25519Identity()
 	if err != nil {
 		return nil, err

@@ -44,10 +44,10 @@ func listIDs(folder string) ([]string, error) {
 
 func readRecord(folder, id string, key age.Identity) (record, error) {
 	r := record{ID: id}
-	file, err := os.OpenInRoot(folder, id+quarantine.Extension)
+	// Not os.OpenInRoot, which needs to read the folder.
+	file, err := os.Open(filepath.Join(folder, filepath.Base(id)+quarantine.Extension))
 	if err != nil {
-		return r, fmt.Errorf("cannot open evidence %q in %s (%w); `albert-forensics list` shows the ids",
-			id, filepath.Dir(folder), errors.Unwrap(err))
+		return r, fmt.Errorf("%w; `albert-forensics list` shows the ids", err)
 	}
 	defer file.Close()
 	plain, err := age.Decrypt(file, key)

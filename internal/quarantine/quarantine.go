@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"filippo.io/age"
@@ -51,14 +52,14 @@ func MakeFolder(dir string) error {
 
 // Add stores the evidence, encrypted to an age recipient.
 func Add(dir, recipient string, e Evidence) (id string, err error) {
-	key, err := age.ParseX25519Recipient(recipient)
+	keys, err := age.ParseRecipients(strings.NewReader(recipient))
 	if err != nil {
 		// The cause would quote the text, which may be a private key.
 		return "", errors.New("the quarantine key in config.toml is not an age recipient (age1…); run `albert init`")
 	}
 	id = home.NewID()
 	if err = MakeFolder(dir); err == nil {
-		err = write(filepath.Join(dir, id+Extension), key, e)
+		err = write(filepath.Join(dir, id+Extension), keys, e)
 	}
 	if err != nil {
 		return "", fmt.Errorf("add evidence to the quarantine: %w", err)
@@ -67,13 +68,13 @@ func Add(dir, recipient string, e Evidence) (id string, err error) {
 }
 
 // write cannot use home.WriteFile, which opens the folder to sync it.
-func write(name string, key age.Recipient, e Evidence) error {
+func write(name string, keys []age.Recipient, e Evidence) error {
 	partial := name + ".partial"
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o400)
 	if err != nil {
 		return err
 	}
-	sealed, err := age.Encrypt(file, key)
+	sealed, err := age.Encrypt(file, keys...)
 	if err == nil {
 		err = errors.Join(json.NewEncoder(sealed).Encode(e), sealed.Close(), file.Sync())
 	}

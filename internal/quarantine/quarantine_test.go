@@ -11,7 +11,7 @@ import (
 )
 
 func TestAdd(t *testing.T) {
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateHybridIdentity()
 	if err != nil {
 		t.Fatal(err)
 	}
