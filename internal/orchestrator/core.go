@@ -18,6 +18,7 @@ import (
 	"albert/internal/judge"
 	"albert/internal/layer"
 	"albert/internal/quarantine"
+	"albert/internal/sandbox"
 	"albert/internal/server"
 	"albert/internal/setup"
 	"albert/internal/store"
@@ -30,19 +31,23 @@ const judgeAttempts = 2
 
 // core is everything that is built from one sealed set-up.
 type core struct {
-	sealed  *setup.Sealed
-	layers  layer.Map
-	db      *store.DB
-	audit   *audit.Log
-	meter   *usage.Meter
-	agent   *agent.Agent
-	closers []func() error // in the order of opening
+	sealed     *setup.Sealed
+	layers     layer.Map
+	db         *store.DB
+	audit      *audit.Log
+	meter      *usage.Meter
+	backend    sandbox.Backend
+	dispatcher *dispatch.Dispatcher
+	agent      *agent.Agent
+	warn       func(error)
+	stops      []func()
+	closers    []func() error // in the order of opening
 }
 
 func (c *core) path(name string) string { return filepath.Join(c.sealed.Dir, name) }
 
 func (o *Orchestrator) open(sealed *setup.Sealed) (*core, error) {
-	c := &core{sealed: sealed}
+	c := &core{sealed: sealed, warn: o.warn}
 	if err := o.build(c); err != nil {
 		hurried, cancel := context.WithCancel(context.Background())
 		cancel()
@@ -58,25 +63,31 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if err := c.openStorage(); err != nil {
 		return err
 	}
-	dispatcher, err := c.newDispatcher()
+	if c.dispatcher, err = c.newDispatcher(); err != nil {
+		return err
+	}
+	c.backend = c.sealed.Backend()
+	c.closers = append(c.closers, c.backend.Close)
+	opened, err := c.openFeatures()
 	if err != nil {
 		return err
 	}
-	if err := alertToDamage(dispatcher); err != nil {
-		return err
-	}
-	if err := c.openAgent(dispatcher, o.warn); err != nil {
+	if err := errors.Join(alertToDamage(c.dispatcher), c.openAgent()); err != nil {
 		return err
 	}
 	if o.options.Web {
 		// Walks the workspace now, so that the first command need not.
-		go dispatcher.Files.Warnings()
+		go c.dispatcher.Files.Warnings()
 	}
 	api := &server.Server{
-		Sealed: c.sealed, Agent: c.agent, Dispatcher: dispatcher, Meter: c.meter,
+		Sealed: c.sealed, Agent: c.agent, Dispatcher: c.dispatcher, Meter: c.meter,
 		Started: time.Now(), Restart: func() { signal(o.restart) },
 	}
-	return c.listen(api.Routes())
+	routes := api.Routes()
+	if err := c.startFeatures(opened, api, routes); err != nil {
+		return err
+	}
+	return c.listen(routes)
 }
 
 func (c *core) openStorage() (err error) {
@@ -137,13 +148,10 @@ func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
 		return nil, err
 	}
 	c.closers = append(c.closers, d.Journal.Close)
-	if d.Grants, err = approval.OpenGrants(c.db, c.audit, func(folder string) error {
+	d.Grants, err = approval.OpenGrants(c.db, c.audit, func(folder string) error {
 		_, err := setup.Folder(sealed.Dir, folder)
 		return err
-	}); err != nil {
-		return nil, err
-	}
-	d.Tools, err = c.tools()
+	})
 	return d, err
 }
 
@@ -163,7 +171,7 @@ func alertToDamage(d *dispatch.Dispatcher) (err error) {
 	return err
 }
 
-func (c *core) openAgent(dispatcher *dispatch.Dispatcher, warn func(error)) error {
+func (c *core) openAgent() error {
 	config := c.sealed.Config
 	agentModel, err := c.sealed.Model(config.Model, 0)
 	if err != nil {
@@ -175,15 +183,18 @@ func (c *core) openAgent(dispatcher *dispatch.Dispatcher, warn func(error)) erro
 	}
 	c.agent, err = agent.Open(agent.Options{
 		Model: c.meter.Limit("agent", agentModel), Reporter: c.meter.Count("reporter", reporterModel),
-		Dispatcher: dispatcher, Conversations: conversation.Store{DB: c.db},
+		Dispatcher: c.dispatcher, Conversations: conversation.Store{DB: c.db},
 		Persona: c.path(home.Persona), Workspaces: c.layers.Workspaces, References: c.layers.References,
-		ContextTokens: config.ContextTokens, StepsPerTurn: config.StepsPerTurn, Warn: warn,
+		ContextTokens: config.ContextTokens, StepsPerTurn: config.StepsPerTurn, Warn: c.warn,
 	})
 	return err
 }
 
 // close drains the agent while the sockets still answer, then closes the rest.
 func (c *core) close(ctx context.Context, park bool) (err error) {
+	for _, stop := range c.stops {
+		stop()
+	}
 	if c.agent != nil {
 		c.agent.Drain(ctx, park)
 	}

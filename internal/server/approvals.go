@@ -12,11 +12,11 @@ import (
 
 func (s *Server) approvalRoutes(mux *http.ServeMux) {
 	desk, grants := s.Dispatcher.Desk, s.Dispatcher.Grants
-	list(mux, api.ListApprovals, func() ([]api.Approval, error) { return desk.List(), nil })
-	act(mux, api.AnswerApproval, desk.Answer)
-	list(mux, api.ListGrants, func() ([]api.Grant, error) { return grants.List(), nil })
+	List(mux, api.ListApprovals, func() ([]api.Approval, error) { return desk.List(), nil })
+	Act(mux, api.AnswerApproval, desk.Answer)
+	List(mux, api.ListGrants, func() ([]api.Grant, error) { return grants.List(), nil })
 	Handle(mux, api.GrantFolder, s.grantFolder)
-	act(mux, api.RevokeGrant, func(grant api.Ref) error { return grants.Revoke(grant.ID) })
+	Act(mux, api.RevokeGrant, func(grant api.Ref) error { return grants.Revoke(grant.ID) })
 }
 
 func (s *Server) grantFolder(_ context.Context, request api.FolderGrant) (api.Grant, error) {

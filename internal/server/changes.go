@@ -15,11 +15,11 @@ import (
 
 func (s *Server) changeRoutes(mux *http.ServeMux) {
 	journal := s.Dispatcher.Journal
-	list(mux, api.ListChanges, func() ([]api.Change, error) {
+	List(mux, api.ListChanges, func() ([]api.Change, error) {
 		history, err := journal.History()
 		return convert(history, publicChange), err
 	})
-	list(mux, api.ListProposals, func() ([]api.Proposal, error) {
+	List(mux, api.ListProposals, func() ([]api.Proposal, error) {
 		proposals, err := journal.Proposals()
 		return convert(proposals, publicProposal), err
 	})
@@ -29,7 +29,7 @@ func (s *Server) changeRoutes(mux *http.ServeMux) {
 	Handle(mux, api.ApplyProposal, s.land("proposal", "applied your proposal for", func(id string) (change.Entry, error) {
 		return journal.ApplyProposal(s.Dispatcher.Files.View(), id)
 	}))
-	act(mux, api.DiscardProposal, func(proposal api.Ref) error {
+	Act(mux, api.DiscardProposal, func(proposal api.Ref) error {
 		if err := journal.Discard(proposal.ID); err != nil {
 			return err
 		}

@@ -15,10 +15,10 @@ func (s *Server) recordRoutes(mux *http.ServeMux) {
 	Handle(mux, api.GetStatus, s.status)
 	Handle(mux, api.SearchAudit, s.searchAudit)
 	Handle(mux, api.ShowAudit, s.showAudit)
-	list(mux, api.VerifyAudit, s.verifyAudit)
-	list(mux, api.GetUsage, s.usage)
-	list(mux, api.ListAlerts, s.Dispatcher.Alerts.List)
-	act(mux, api.DismissAlert, func(alert api.Ref) error { return s.Dispatcher.Alerts.Dismiss(alert.ID) })
+	List(mux, api.VerifyAudit, s.verifyAudit)
+	List(mux, api.GetUsage, s.usage)
+	List(mux, api.ListAlerts, s.Dispatcher.Alerts.List)
+	Act(mux, api.DismissAlert, func(alert api.Ref) error { return s.Dispatcher.Alerts.Dismiss(alert.ID) })
 }
 
 func (s *Server) record(kind, summary string, detail any) error {

@@ -18,17 +18,17 @@ import (
 )
 
 func (s *Server) ruleRoutes(mux *http.ServeMux) {
-	act(mux, api.Restart, s.restart)
+	Act(mux, api.Restart, s.restart)
 	Handle(mux, api.Explain, s.explain)
 	Handle(mux, api.ValidateJudge, s.validateJudge)
-	list(mux, api.GetSettings, func() (api.Settings, error) { return settingsOf(s.Sealed.Config), nil })
-	act(mux, api.SetSettings, s.setSettings)
-	list(mux, api.GetConstitution, func() (api.Document, error) {
+	List(mux, api.GetSettings, func() (api.Settings, error) { return settingsOf(s.Sealed.Config), nil })
+	Act(mux, api.SetSettings, s.setSettings)
+	List(mux, api.GetConstitution, func() (api.Document, error) {
 		text, err := home.Text(s.Sealed.Files.Constitution)
 		return api.Document{Text: text}, err
 	})
 	Handle(mux, api.CheckConstitution, s.checkConstitution)
-	act(mux, api.SetConstitution, func(draft api.Document) error {
+	Act(mux, api.SetConstitution, func(draft api.Document) error {
 		return s.Reseal(func(files *seal.Files) error {
 			files.Constitution = []byte(draft.Text)
 			return nil

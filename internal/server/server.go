@@ -106,13 +106,13 @@ func Handle[In, Out any](mux *http.ServeMux, route api.Route[In, Out], serve fun
 	})
 }
 
-// list serves a route that takes nothing.
-func list[Out any](mux *http.ServeMux, route api.Route[api.None, Out], serve func() (Out, error)) {
+// List serves a route that takes nothing.
+func List[Out any](mux *http.ServeMux, route api.Route[api.None, Out], serve func() (Out, error)) {
 	Handle(mux, route, func(context.Context, api.None) (Out, error) { return serve() })
 }
 
-// act serves a route that gives nothing.
-func act[In any](mux *http.ServeMux, route api.Route[In, api.None], serve func(In) error) {
+// Act serves a route that gives nothing.
+func Act[In any](mux *http.ServeMux, route api.Route[In, api.None], serve func(In) error) {
 	Handle(mux, route, func(_ context.Context, in In) (api.None, error) { return api.None{}, serve(in) })
 }
 
