@@ -47,7 +47,7 @@ func TestDoctorNamesEachFix(t *testing.T) {
 		damage  func(r *setupRig)
 	}{
 		{"config", "albert init", func(r *setupRig) { r.must(os.Remove(filepath.Join(r.home, home.Config))) }},
-		{"config", "line 3", func(r *setupRig) { r.edit(home.Config, "version", "verison") }},
+		{"config", "line 3", func(r *setupRig) { r.edit(home.Config, "version", "edition") }},
 		{"secret-store", "restore", func(r *setupRig) { r.must(os.Remove(filepath.Join(r.home, "master.key"))) }},
 		{"seal", "albert seal", func(r *setupRig) { r.edit(home.Constitution, "Never", "Always") }},
 		{"folders", "put it back", func(r *setupRig) { r.must(os.Remove(r.workspace)) }},

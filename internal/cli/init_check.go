@@ -8,6 +8,7 @@ import (
 
 	"albert/internal/judge"
 	"albert/internal/model"
+	"albert/internal/model/provider"
 	"albert/internal/secret"
 	"albert/internal/setup"
 )
@@ -88,9 +89,9 @@ func (w *wizard) untilItWorks(ctx context.Context, flag string, answer *string, 
 // blame finds the answer behind a failed request: how to correct it by flag, and by question.
 func (w *wizard) blame(err error, flag string, askModel func() error) (correction string, askAgain func() error) {
 	switch {
-	case initWrongKey(err):
+	case errors.Is(err, provider.ErrKey):
 		return "with the right key on --api-key-stdin", w.askKey
-	case strings.Contains(err.Error(), " has no model \""):
+	case errors.Is(err, provider.ErrNoModel):
 		return "once the server has that model, or with another --" + flag, askModel
 	case errors.Is(err, model.ErrUnavailable):
 		return "once the server is up, or with another --base-url", w.askAddress
@@ -105,11 +106,9 @@ func (w *wizard) blame(err error, flag string, askModel func() error) (correctio
 
 // initCause rewords a provider's error, whose advice is for a finished set-up.
 func initCause(err error) string {
-	if initWrongKey(err) {
+	if errors.Is(err, provider.ErrKey) {
 		cause, _, _ := strings.Cut(err.Error(), "; ")
 		return cause
 	}
 	return strings.NewReplacer("base_url in config.toml", "its address", "name in config.toml", "name").Replace(err.Error())
 }
-
-func initWrongKey(err error) bool { return strings.Contains(err.Error(), secret.ModelKey) }

@@ -10,7 +10,6 @@ import (
 
 	"albert/internal/home"
 	"albert/internal/secret"
-	"albert/internal/visible"
 )
 
 const initMaxKey = 16 << 10
@@ -50,7 +49,7 @@ func (w *wizard) chooseStore() (string, error) {
 	case initHasPassphraseFile():
 		return "passphrase", nil
 	case !w.asking:
-		return "", fmt.Errorf("%s\nRun `albert init` again with --secret-store passphrase, systemd or file", visible.Line(noKeychain.Error()))
+		return "", noKeychain // it names --secret-store
 	}
 	w.warnf("There is no keychain here. Where should Albert keep the key to its data?\n")
 	return w.pick("Secret store", [][2]string{

@@ -68,7 +68,7 @@ func (a *app) sealAfterReview(ctx context.Context, yes bool) (sealed *setup.Seal
 		return nil, false, fmt.Errorf("what you saw is sealed, but a file was edited again meanwhile: %w", err)
 	}
 	a.printf("Sealed.\n")
-	return sealed, true, a.sealTakeEffect(ctx, mismatch)
+	return sealed, true, a.sealTakeEffect(ctx)
 }
 
 func (a *app) sealConsent(mismatch *seal.Mismatch, yes bool) error {
@@ -89,13 +89,8 @@ func (a *app) sealConsent(mismatch *seal.Mismatch, yes bool) error {
 	return nil
 }
 
-func (a *app) sealTakeEffect(ctx context.Context, mismatch *seal.Mismatch) error {
+func (a *app) sealTakeEffect(ctx context.Context) error {
 	if _, running := a.running(ctx); !running {
-		return nil
-	}
-	if mismatch.Binary {
-		// A restart stays in its process, which would fail the new seal.
-		a.printf("The running Albert is the old binary, with the old rules. Stop it and start it again.\n")
 		return nil
 	}
 	if err := a.restart(ctx); err != nil {

@@ -31,7 +31,7 @@ func TestSealRefusesWhatCouldNotStart(t *testing.T) {
 	r := newSetupRig(t)
 	r.setUp()
 	for _, tc := range [][4]string{
-		{home.Config, "version = 1", "verison = 1", "config.toml, line 3"},
+		{home.Config, "version = 1", "edition = 1", "config.toml, line 3"},
 		{home.Config, "references = []", `references = ["/"]`, "whole disk"},
 		{home.Constitution, `terminal = "full"`, `terminal = "fool"`, "line "},
 	} {

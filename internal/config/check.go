@@ -101,7 +101,7 @@ func address(value string) string {
 }
 
 func recipient(key string) string {
-	_, err := age.ParseX25519Recipient(key)
+	_, err := age.ParseRecipients(strings.NewReader(key))
 	return when(err != nil, "must be the public key that `albert init` wrote, which starts with age1")
 }
 

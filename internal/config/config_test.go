@@ -83,7 +83,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		line  int
 		want  string
 	}{
-		{"modle = 'x'", 4, `unknown key "modle"`},
+		{"engine = 'x'", 4, `unknown key "engine"`},
 		{"api_key = 'hunter2'", 4, "secret store"},
 		{"[web]\nundo_mb = 1", 5, "move it above"},
 		{"\n[wbe]\nport = 1", 5, `"wbe`},
