@@ -101,7 +101,7 @@ func address(value string) string {
 }
 
 func recipient(key string) string {
-	_, err := age.ParseRecipients(strings.NewReader(key))
+	_, err := age.ParseRecipients(strings.NewReader(key)) //nolint:staticcheck // takes every kind of key that the quarantine may have
 	return when(err != nil, "must be the public key that `albert init` wrote, which starts with age1")
 }
 
