@@ -122,6 +122,9 @@ func (a *app) verifyStoppedAudit() (api.Verification, error) {
 		return api.Verification{}, err
 	}
 	defer release()
+	if neverStarted(a.home) {
+		return api.Verification{Intact: true}, nil
+	}
 	secrets, err := secret.Open(secret.Options{Kind: settings.SecretStore, Home: a.home, Passphrase: a.passphrase})
 	if err != nil {
 		return api.Verification{}, err
@@ -132,4 +135,10 @@ func (a *app) verifyStoppedAudit() (api.Verification, error) {
 		result.Problem = problem.Error()
 	}
 	return result, nil
+}
+
+// neverStarted reports whether a home has no log because no orchestrator has
+// run in it. The store is made with the log, so a store alone means a lost log.
+func neverStarted(dir string) bool {
+	return absent(filepath.Join(dir, home.Audit)) && absent(filepath.Join(dir, home.Store))
 }

@@ -147,15 +147,14 @@ func (d *doctorVisit) checkMounts(ctx context.Context) (string, error) {
 
 func (d *doctorVisit) checkAudit(context.Context) (string, error) {
 	dir := filepath.Join(d.home, home.Audit)
-	// The store and the log are made together, so a store alone means a lost log.
-	if doctorAbsent(dir) && doctorAbsent(filepath.Join(d.home, home.Store)) {
+	if neverStarted(d.home) {
 		return "nothing has been logged yet", nil
 	}
 	entries, err := audit.Verify(dir, d.secrets.Key("audit"))
 	return fmt.Sprintf("the chain of %d entries is whole", entries), err
 }
 
-func doctorAbsent(path string) bool {
+func absent(path string) bool {
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }

@@ -102,6 +102,18 @@ func TestABrokenSealOpensNoSocketAndLeavesTheLogCheckable(t *testing.T) {
 	o.failed(o.pipe(nil, "audit", "verify"), "not intact")
 }
 
+func TestAnUnusedLogIsIntactAndALostOneIsNot(t *testing.T) {
+	o := newOwner(t)
+	o.holds(o.run("audit", "verify"), "Entries: 0")
+	o.run("ask", "Hello")
+	for _, name := range []string{home.Audit, home.Audit + ".head"} {
+		if err := os.RemoveAll(filepath.Join(o.home, name)); err != nil {
+			t.Fatal(err)
+		}
+		o.failed(o.pipe(nil, "audit", "verify"), "not intact")
+	}
+}
+
 func TestServeTakesUpAnUpgradeOnceItIsSealed(t *testing.T) {
 	o := newOwner(t)
 	binary, err := os.ReadFile(o.program)
