@@ -81,7 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Talk", a.chatCommand(), a.askCommand(), a.conversationsCommand())
+	section("Talk", a.chatCommand(), a.openCommand(), a.askCommand(), a.conversationsCommand())
 	section("Review", a.approvalsCommand(), a.undoCommand(), a.changesCommand(), a.proposalsCommand(),
 		a.grantsCommand(), a.alertsCommand(), a.auditCommand(), a.usageCommand())
 	section("Set the rules", a.foldersCommand(), a.constitutionCommand(), a.explainCommand(), a.judgeCommand(),

@@ -21,13 +21,19 @@ import (
 
 func (a *app) serveCommand() *cobra.Command {
 	cmd := plainCommand("serve", "Run the orchestrator in the foreground", "albert serve",
-		func(ctx context.Context, _ []string) error { return a.serve(ctx) })
+		func(ctx context.Context, _ []string) error {
+			return a.serve(ctx, func() error {
+				a.warnf("Albert is ready. Its home is %s.\n", a.home)
+				return nil
+			})
+		})
 	cmd.Long = "Run the orchestrator in the foreground.\n" +
 		"SIGTERM or Ctrl-C lets running turns end first. A second one stops them."
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context) error {
+// serve runs an orchestrator until a signal, and calls ready once it answers.
+func (a *app) serve(ctx context.Context, ready func() error) error {
 	program, err := currentProgram()
 	if err != nil {
 		return err
@@ -42,7 +48,9 @@ func (a *app) serve(ctx context.Context) error {
 	if err := h.startAlone(ctx); err != nil {
 		return err
 	}
-	a.warnf("Albert is ready. Its home is %s.\n", a.home)
+	if err := ready(); err != nil {
+		return errors.Join(err, a.drain(h.own, signals))
+	}
 	select {
 	case <-signals:
 	case <-ctx.Done():

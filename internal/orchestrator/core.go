@@ -87,7 +87,7 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if err := c.startFeatures(opened, api, routes); err != nil {
 		return err
 	}
-	return c.listen(routes)
+	return c.listen(o.attachWeb(c, routes))
 }
 
 func (c *core) openStorage() (err error) {

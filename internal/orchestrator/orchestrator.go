@@ -10,6 +10,7 @@ import (
 	"albert/internal/home"
 	"albert/internal/setup"
 	"albert/internal/visible"
+	"albert/internal/webui"
 )
 
 // Options say how an orchestrator runs.
@@ -23,6 +24,7 @@ type Options struct {
 // Orchestrator holds the home folder's lock and runs one core after another.
 type Orchestrator struct {
 	options Options
+	web     webui.UI
 	restart chan struct{}
 	closing chan struct{}
 	failed  chan error
@@ -46,12 +48,14 @@ func Start(sealed *setup.Sealed, options Options) (*Orchestrator, error) {
 	}
 	first, err := o.open(sealed)
 	if err != nil {
+		o.web.Close()
 		unlock()
 		return nil, err
 	}
 	o.hurry, o.giveUp = context.WithCancel(context.Background())
 	go func() {
 		o.err = o.run(first)
+		o.web.Close()
 		unlock()
 		close(o.finished)
 	}()

@@ -67,3 +67,9 @@ func (s *Service) Close(ctx context.Context) error {
 	_ = s.server.Close() // the listener is closed already
 	return err
 }
+
+// Abort stops listening and cuts every connection, without waiting.
+func (s *Service) Abort() {
+	_ = s.listener.Close() // Serve may not have handed it to the server yet
+	_ = s.server.Close()
+}

@@ -1,0 +1,101 @@
+package webui
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"albert/api"
+	"albert/internal/gate"
+	"albert/internal/server"
+)
+
+// policy allows the bundle's own files and requests, and nothing else.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+var errNoSession = &api.Error{Status: http.StatusUnauthorized, Message: "this browser is not logged in; run `albert open`"}
+
+func (u *UI) handler(port int) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		harden(w.Header())
+		switch {
+		case !isOwnHost(r.Host, port) || !isOwnOrigin(r):
+			refuse(w, &api.Error{Status: http.StatusForbidden, Message: fmt.Sprintf("Albert answers only its own page, at http://127.0.0.1:%d", port)})
+		case (r.Method == http.MethodGet || r.Method == http.MethodHead) && !strings.HasPrefix(r.URL.Path, "/v1/"):
+			serveAsset(w, r)
+		default:
+			u.serveAPI(w, r)
+		}
+	})
+}
+
+func harden(header http.Header) {
+	header.Set("Content-Security-Policy", policy)
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-DNS-Prefetch-Control", "off")
+	header.Set("X-Frame-Options", "DENY")
+}
+
+// isOwnHost refuses a foreign name that resolves to this machine.
+func isOwnHost(host string, port int) bool {
+	name, ownPort := strings.CutSuffix(host, ":"+strconv.Itoa(port))
+	return (ownPort || port == 80) && (name == "127.0.0.1" || name == "localhost")
+}
+
+// isOwnOrigin refuses another site's request, even from another local port.
+// A browser leaves the header out when it navigates, and never from a POST.
+func isOwnOrigin(r *http.Request) bool {
+	origins := r.Header.Values("Origin")
+	return len(origins) == 0 || len(origins) == 1 && origins[0] == "http://"+r.Host
+}
+
+func (u *UI) serveAPI(w http.ResponseWriter, r *http.Request) {
+	caller := server.Caller{Access: u.access(r), Channel: gate.Web}
+	isLogin := strings.HasPrefix(r.URL.Path, "/v1/login/")
+	if caller.Access == api.Anyone && !isLogin {
+		refuse(w, errNoSession)
+		return
+	}
+	core, running := u.enter()
+	if !running {
+		refuse(w, api.ErrRestarting)
+		return
+	}
+	defer core.requests.Done()
+	routes := core.Routes
+	if isLogin || r.URL.Path == api.Logout.Path {
+		// A stranger can neither send much nor hold up a restart by sending slowly.
+		r.Body = http.MaxBytesReader(w, r.Body, maxLoginBytes)
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(loginPatience)) // a TCP connection takes one
+		routes = u.loginRoutes(core, "http://"+r.Host)
+	}
+	routes.ServeHTTP(w, r.WithContext(server.WithCaller(r.Context(), caller)))
+}
+
+// access rests on the bearer token alone. A cookie would also be sent to every
+// other port of this machine, and an address or a forwarding header proves nothing.
+func (u *UI) access(r *http.Request) api.Access {
+	token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	current, known := u.sessions.get(token)
+	switch {
+	case !isBearer || !known:
+		return api.Anyone
+	case time.Now().Before(current.freshUntil):
+		return api.Admin
+	}
+	return api.Owner
+}
+
+func refuse(w http.ResponseWriter, problem *api.Error) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(problem.Status)
+	_ = json.NewEncoder(w).Encode(problem) // fails only if the caller has gone
+}
