@@ -59,10 +59,11 @@ type Turn struct {
 // Outcome is what became of a call.
 type Outcome string
 
-// The outcomes. Running and Waiting are seen only while a turn runs.
+// The outcomes. Running, Waiting and Held are seen only while a turn runs.
 const (
 	Running  Outcome = "running"
 	Waiting  Outcome = "waiting" // for the owner's approval
+	Held     Outcome = "held"    // in the outbox, for review at the end of the turn
 	Done     Outcome = "done"
 	Failed   Outcome = "failed"
 	Denied   Outcome = "denied"
@@ -94,6 +95,8 @@ type Call struct {
 	Changed int    `json:"changed,omitempty"`
 	// Notes say what of a change set was left out, and why.
 	Notes []string `json:"notes,omitempty"`
+	// Answer is the reader model's, for the owner alone. It is untrusted.
+	Answer string `json:"answer,omitempty"`
 	// Proposal is the id of the proposal that the call left.
 	Proposal string `json:"proposal,omitempty"`
 	// Late marks a call of an earlier turn that ended after that turn did.

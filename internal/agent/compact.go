@@ -37,13 +37,9 @@ func (t *turn) compact(window int) error {
 	if err != nil {
 		return err
 	}
-	turns, err := t.agent.Conversations.Turns(t.talk.ID)
+	said, err := t.agent.Conversations.Said(t.talk.ID)
 	if err != nil {
 		return err
-	}
-	said := make([]string, len(turns))
-	for i, stored := range turns {
-		said[i] = stored.Text
 	}
 	text := "The earlier part of this conversation is summarised here.\n\nWhat the owner said, word for word and oldest first:\n- " +
 		strings.Join(ownersWords(said, window/5*model.BytesPerToken), "\n- ") +

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -15,12 +14,12 @@ import (
 )
 
 // lateHost hosts a queued call. Its card is found in the list of approvals.
-type lateHost struct{}
+type lateHost struct {
+	dispatch.Unattended
+	said func() []string
+}
 
-func (lateHost) Show(api.Call)                       {}
-func (lateHost) Ask(api.Approval)                    {}
-func (lateHost) Queue(dispatch.Request) error        { return nil }
-func (lateHost) Queued(string, json.RawMessage) bool { return false }
+func (h lateHost) OwnerSaid() []string { return h.said() }
 
 // attempt takes a queued call down the whole path again.
 func (a *Agent) attempt(ctx context.Context, queued queuedCall) (settled bool, err error) {
@@ -30,7 +29,7 @@ func (a *Agent) attempt(ctx context.Context, queued queuedCall) (settled bool, e
 	}
 	from := &dispatch.Turn{
 		ID: queued.Turn, Conversation: talk.ID, Channel: queued.Channel, Labels: talk.Labels,
-		OwnerPresent: queued.OwnerPresent, MaxResult: a.maxResult(), Host: lateHost{},
+		OwnerPresent: queued.OwnerPresent, MaxResult: a.maxResult(), Shared: talk.Shared, Host: lateHost{said: a.ownerSaid(talk, queued.Channel)},
 	}
 	drop := func(rule, reason string) (bool, error) {
 		result, err := a.Dispatcher.Drop(from, queued.Request, gate.Decision{Rule: rule, Reason: reason, Remedy: "Ask for it again."})

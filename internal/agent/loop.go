@@ -17,7 +17,7 @@ import (
 // MaxCallsPerStep bounds the calls in one reply of the model.
 const MaxCallsPerStep = 200
 
-// errPaused parks a turn between two steps.
+// errPaused parks a turn between two steps, or in its review.
 var errPaused = errors.New("paused for a restart")
 
 // step is one reply of the model, with its calls' results so far.
@@ -41,7 +41,11 @@ func (t *turn) loop() error {
 			return err
 		}
 		if len(reply.Message.Calls) == 0 {
-			return t.conclude(reply)
+			if err := t.conclude(reply); err != nil {
+				return err
+			}
+			t.openReview()
+			return t.review()
 		}
 		if t.step, err = newStep(reply); err != nil {
 			return err
@@ -129,8 +133,8 @@ func (t *turn) runStep() error {
 	results, stop := t.agent.Dispatcher.Step(t.ctx, t.calls, s.Requests[len(s.Results):])
 	for _, result := range results {
 		call := s.Message.Calls[len(s.Results)]
-		failed := result.Line.Outcome != api.Done && result.Line.Outcome != api.Proposed
-		s.Results = append(s.Results, model.Result{ID: call.ID, Name: call.Name, Text: result.Text, Failed: failed})
+		failed := !slices.Contains([]api.Outcome{api.Done, api.Proposed, api.Held}, result.Line.Outcome)
+		s.Results = append(s.Results, model.Result{ID: call.ID, Name: call.Name, Text: result.Text, Failed: failed, Images: result.Images})
 	}
 	if len(s.Results) < len(s.Requests) {
 		return stop

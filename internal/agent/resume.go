@@ -24,13 +24,15 @@ type bookmark struct {
 	Steps        int          `json:"steps"`
 	Time         time.Time    `json:"time"`
 	// Step and Card are set if a call waits for the owner.
-	Step *step        `json:"step,omitempty"`
-	Card api.Approval `json:"card,omitzero"`
+	Step      *step        `json:"step,omitempty"`
+	Card      api.Approval `json:"card,omitzero"`
+	Outbox    []held       `json:"outbox,omitempty"`
+	Reviewing bool         `json:"reviewing,omitempty"`
 }
 
 // park gives the turn's bookmark, or nil if cause ends the turn for good.
 func (t *turn) park(cause error) json.RawMessage {
-	mark := bookmark{Channel: t.calls.Channel, OwnerPresent: t.calls.OwnerPresent, Steps: t.steps, Time: time.Now()}
+	mark := bookmark{Channel: t.calls.Channel, OwnerPresent: t.calls.OwnerPresent, Steps: t.steps, Time: time.Now(), Outbox: t.outbox, Reviewing: t.reviewing}
 	var parked *dispatch.Parked
 	switch {
 	case errors.As(cause, &parked):
@@ -75,6 +77,12 @@ func (a *Agent) resume(stored conversation.Turn) error {
 		return err
 	}
 	t.calls.Channel, t.steps, t.step = mark.Channel, mark.Steps, mark.Step
+	t.outbox, t.reviewing, t.bookmarked = mark.Outbox, mark.Reviewing, true
+	if t.reviewing {
+		t.openReview()
+		a.launch(t, t.review)
+		return nil
+	}
 	var question *approval.Question
 	if t.step != nil {
 		question = a.Dispatcher.Desk.Post(mark.Card)
@@ -95,13 +103,12 @@ func (t *turn) goOn(mark bookmark, question *approval.Question) error {
 		case err != nil:
 			t.cancel(&dispatch.Stop{Reason: "The owner did not answer in time."})
 		default:
-			t.step.Requests[len(t.step.Results)].Answer = &answer
+			t.step.Requests[len(t.step.Results)].Given = &dispatch.Given{Card: mark.Card, Answer: answer}
 		}
 	} else if time.Since(mark.Time) > pauseLifetime {
 		return errShutdown
 	}
-	// Once the bookmark is gone for certain, no crash can run its calls twice.
-	if err := t.agent.Conversations.PutTurn(conversation.Turn{Turn: t.snapshot(), AuditSeq: t.auditSeq}); err != nil {
+	if err := t.unpark(); err != nil {
 		return err
 	}
 	if t.step != nil {
@@ -111,6 +118,15 @@ func (t *turn) goOn(mark bookmark, question *approval.Question) error {
 		t.steps++
 	}
 	return t.loop()
+}
+
+// unpark removes the bookmark for certain, so that no crash can run its calls twice.
+func (t *turn) unpark() error {
+	if !t.bookmarked {
+		return nil
+	}
+	t.bookmarked = false
+	return t.agent.Conversations.PutTurn(conversation.Turn{Turn: t.snapshot(), AuditSeq: t.auditSeq})
 }
 
 // closeCrashed ends a turn with the receipt that the audit log gives.

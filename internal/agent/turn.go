@@ -12,6 +12,7 @@ import (
 	"albert/internal/audit"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
+	"albert/internal/gate"
 	"albert/internal/model"
 	"albert/internal/reporter"
 	"albert/internal/usage"
@@ -33,6 +34,11 @@ type turn struct {
 	steps int
 	step  *step
 	loops loops
+	// outbox holds the calls that wait for the review, which has begun if reviewing.
+	outbox    []held
+	reviewing bool
+	// bookmarked says that the store still has the turn as parked.
+	bookmarked bool
 	// compactionFailed stops a failing summary from being tried at every step.
 	compactionFailed bool
 }
@@ -46,7 +52,7 @@ func (a *Agent) newTurn(talk conversation.Conversation, stored conversation.Turn
 	t.ctx, t.cancel = context.WithCancelCause(usage.WithTally(a.life, t.count))
 	t.calls = &dispatch.Turn{
 		ID: stored.ID, Conversation: talk.ID, Channel: talk.Channel, Labels: talk.Labels,
-		OwnerPresent: ownerPresent, MaxResult: a.maxResult(), Host: t,
+		OwnerPresent: ownerPresent, Shared: talk.Shared, MaxResult: a.maxResult(), Host: t,
 	}
 	return t, nil
 }
@@ -60,6 +66,21 @@ func (t *turn) Queue(request dispatch.Request) error { return t.agent.queue.add(
 // Queued implements dispatch.Host.
 func (t *turn) Queued(tool string, arguments json.RawMessage) bool {
 	return t.agent.queue.holds(t.talk.ID, tool, string(arguments))
+}
+
+// OwnerSaid implements dispatch.Host.
+func (t *turn) OwnerSaid() []string { return t.agent.ownerSaid(t.talk, t.calls.Channel)() }
+
+// ownerSaid reads a conversation's messages, if it is one that the owner types in.
+func (a *Agent) ownerSaid(talk conversation.Conversation, channel gate.Channel) func() []string {
+	typed := []gate.Channel{gate.Terminal, gate.Web, gate.Telegram, gate.WhatsApp}
+	return func() []string {
+		if !slices.Contains(typed, talk.Channel) || !slices.Contains(typed, channel) {
+			return nil
+		}
+		said, _ := a.Conversations.Said(talk.ID) // with none, a call only asks more
+		return said
+	}
 }
 
 // begin records and stores the owner's message, after any news.
@@ -98,7 +119,7 @@ func aside(text string) model.Message {
 }
 
 func (t *turn) save(progress conversation.Progress) error {
-	t.talk.Labels = t.talk.Labels.Raise(t.calls.Labels)
+	t.talk.Labels, t.talk.Shared = t.talk.Labels.Raise(t.calls.Labels), t.calls.Shared
 	progress.Conversation = t.talk
 	if err := t.agent.Conversations.Save(progress); err != nil {
 		return fmt.Errorf("store the conversation: %w", err)
@@ -120,6 +141,9 @@ func (t *turn) end(cause error) {
 	defer t.cancel(nil)
 	a := t.agent
 	parked := t.park(cause)
+	if err := t.closeOutbox(parked != nil); err != nil {
+		a.Warn(err)
+	}
 	var stop *dispatch.Stop
 	if errors.As(cause, &stop) && stop.Halt {
 		a.halt(t.talk.ID)

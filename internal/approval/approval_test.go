@@ -14,7 +14,7 @@ import (
 func TestAQuestionExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		desk := NewDesk()
-		card, _ := Bind(api.Approval{Call: "call"}, "")
+		card, _ := Bind(api.Approval{Call: "call"})
 		question := desk.Post(card)
 		time.Sleep(Lifetime)
 		if desk.Answer(api.Answer{ID: card.ID, Approve: true}) == nil {
@@ -27,8 +27,8 @@ func TestAQuestionExpires(t *testing.T) {
 }
 
 func TestACardIsBoundToTheContentBehindIt(t *testing.T) {
-	first, _ := Bind(api.Approval{Call: "call"}, "one change set")
-	second, _ := Bind(api.Approval{Call: "call"}, "another")
+	first, _ := Bind(api.Approval{Call: "call", Content: "one change set"})
+	second, _ := Bind(api.Approval{Call: "call", Content: "another"})
 	if first.ID == second.ID {
 		t.Error("two change sets share an approval")
 	}
@@ -45,7 +45,7 @@ func TestAGrantLastsAnHour(t *testing.T) {
 			return grants
 		}
 		grants := open()
-		if _, err := grants.Add(api.FolderGrant{Conversation: "talk", Folder: "/decoy"}); err != nil {
+		if _, err := grants.AddFolder(api.FolderGrant{Conversation: "talk", Folder: "/decoy"}); err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Hour - time.Second)

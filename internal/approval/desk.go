@@ -27,9 +27,11 @@ var (
 
 // Bind gives a card its id: a hash of the call's id, of all that the owner is
 // shown, and of the content behind it. A yes therefore fits no other call.
-func Bind(card api.Approval, content string) (api.Approval, error) {
-	card.ID, card.Expires = "", time.Time{}
-	bound, err := json.Marshal([]any{card, content})
+func Bind(card api.Approval) (api.Approval, error) {
+	// Labels may rise while a call waits in the outbox, and alter nothing that it sends.
+	fixed := card
+	fixed.ID, fixed.Expires, fixed.Labels = "", time.Time{}, nil
+	bound, err := json.Marshal(fixed)
 	if err != nil {
 		return api.Approval{}, err
 	}
@@ -58,7 +60,7 @@ type Question struct {
 	answer chan api.Answer
 }
 
-// Post puts a bound card to the owner. The caller must Wait.
+// Post puts a bound card to the owner. The caller must Wait or Withdraw.
 func (d *Desk) Post(card api.Approval) *Question {
 	question := &Question{d, card, make(chan api.Answer, 1)}
 	d.mu.Lock()
@@ -82,11 +84,16 @@ func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}
-	if q.desk.take(func(other *Question) bool { return other == q }) == nil {
+	if !q.Withdraw() {
 		// The owner was told that this answer counts.
 		return <-q.answer, nil
 	}
 	return api.Answer{}, err
+}
+
+// Withdraw takes the card down, and reports whether it was still open.
+func (q *Question) Withdraw() bool {
+	return q.desk.take(func(other *Question) bool { return other == q }) != nil
 }
 
 // Answer answers one open question, once.

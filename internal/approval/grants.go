@@ -8,6 +8,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit"
+	"albert/internal/gate"
 	"albert/internal/home"
 	"albert/internal/layer"
 	"albert/internal/store"
@@ -16,7 +17,7 @@ import (
 // GrantLifetime is how long a grant lasts.
 const GrantLifetime = time.Hour
 
-// Grants are the folders that the owner opened to single conversations.
+// Grants are the folders and destinations that the owner opened to single conversations.
 type Grants struct {
 	db    *store.DB
 	audit *audit.Log
@@ -29,26 +30,30 @@ type Grants struct {
 
 // OpenGrants loads the grants in force.
 func OpenGrants(db *store.DB, log *audit.Log, check func(folder string) error) (*Grants, error) {
-	grants, err := store.List(db, func(g *api.Grant) []any {
-		return []any{&g.ID, &g.Conversation, &g.Folder, &g.Write, store.Millis{Into: &g.Expires}}
-	}, `SELECT id, conversation, folder, writable, expires FROM grants WHERE expires > ? ORDER BY expires`, time.Now().UnixMilli())
+	grants, err := store.ListJSON[api.Grant](db, `SELECT granted FROM grants WHERE expires > ? ORDER BY expires`, time.Now().UnixMilli())
 	return &Grants{db: db, audit: log, Check: check, grants: grants}, err
 }
 
-// Add opens a folder, whose links are resolved, to a conversation.
-func (g *Grants) Add(request api.FolderGrant) (api.Grant, error) {
+// AddFolder opens a folder, whose links are resolved, to a conversation.
+func (g *Grants) AddFolder(request api.FolderGrant) (api.Grant, error) {
 	if err := g.Check(request.Folder); err != nil {
 		return api.Grant{}, api.Invalid("%v", err)
 	}
-	grant := api.Grant{
-		ID: home.NewID(), Conversation: request.Conversation, Folder: request.Folder,
-		Write: request.Write, Expires: time.Now().Add(GrantLifetime),
-	}
-	if _, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "granted " + grant.Folder}, grant); err != nil {
+	return g.add(api.Grant{Conversation: request.Conversation, Folder: request.Folder, Write: request.Write})
+}
+
+// AddDestination lets a tool send to a destination until a label beyond these rises.
+func (g *Grants) AddDestination(conversation, tool, destination string, labels gate.Labels) error {
+	_, err := g.add(api.Grant{Conversation: conversation, Tool: tool, Destination: destination, Labels: labels.Names()})
+	return err
+}
+
+func (g *Grants) add(grant api.Grant) (api.Grant, error) {
+	grant.ID, grant.Expires = home.NewID(), time.Now().Add(GrantLifetime)
+	if _, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "granted " + grant.Folder + grant.Destination}, grant); err != nil {
 		return api.Grant{}, err
 	}
-	if _, err := g.db.Exec(`INSERT INTO grants (id, conversation, folder, writable, expires) VALUES (?, ?, ?, ?, ?)`,
-		grant.ID, grant.Conversation, grant.Folder, grant.Write, grant.Expires.UnixMilli()); err != nil {
+	if _, err := g.db.Exec(`INSERT INTO grants (id, granted, expires) VALUES (?, ?, ?)`, grant.ID, store.JSON{Of: grant}, grant.Expires.UnixMilli()); err != nil {
 		return api.Grant{}, err
 	}
 	g.mu.Lock()
@@ -73,7 +78,7 @@ func (g *Grants) Revoke(id string) error {
 	}); err != nil {
 		return err
 	}
-	_, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "revoked " + grant.Folder}, grant)
+	_, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "revoked " + grant.Folder + grant.Destination}, grant)
 	return err
 }
 
@@ -91,7 +96,7 @@ func (g *Grants) List() []api.Grant {
 func (g *Grants) Folders(conversation string) []layer.Folder {
 	var folders []layer.Folder
 	for _, grant := range g.List() {
-		if grant.Conversation != conversation {
+		if grant.Conversation != conversation || grant.Folder == "" {
 			continue
 		}
 		folder := layer.Folder{Path: grant.Folder, Layer: layer.Reference}
@@ -101,4 +106,18 @@ func (g *Grants) Folders(conversation string) []layer.Folder {
 		folders = append(folders, folder)
 	}
 	return folders
+}
+
+// Destinations gives those of a call's destinations that a grant covers.
+func (g *Grants) Destinations(conversation string, call gate.Call) []gate.Destination {
+	var granted []gate.Destination
+	for _, destination := range call.Effects.Destinations {
+		if slices.ContainsFunc(g.List(), func(grant api.Grant) bool {
+			risen := slices.ContainsFunc(call.Labels.Names(), func(label string) bool { return !slices.Contains(grant.Labels, label) })
+			return grant.Conversation == conversation && grant.Tool == call.Tool && grant.Destination == destination.Name && !risen
+		}) {
+			granted = append(granted, destination)
+		}
+	}
+	return granted
 }

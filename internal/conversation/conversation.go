@@ -21,16 +21,18 @@ type Conversation struct {
 	Channel   gate.Channel
 	Labels    gate.Labels
 	Halted    bool
+	// Shared lets the agent hear answers from sites that are not trusted.
+	Shared bool
 	// Summary stands in for the first Summarised messages.
 	Summary    string
 	Summarised int
 	Updated    time.Time
 }
 
-const selectConversations = `SELECT id, title, channel, labels, halted, summary, summarised, updated FROM conversations `
+const selectConversations = `SELECT id, title, channel, labels, halted, shared, summary, summarised, updated FROM conversations `
 
 func columns(c *Conversation) []any {
-	return []any{&c.ID, &c.Title, &c.Channel, &c.Labels, &c.Halted, &c.Summary, &c.Summarised, store.Millis{Into: &c.Updated}}
+	return []any{&c.ID, &c.Title, &c.Channel, &c.Labels, &c.Halted, &c.Shared, &c.Summary, &c.Summarised, store.Millis{Into: &c.Updated}}
 }
 
 // Public is the conversation as the API shows it.

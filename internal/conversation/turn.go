@@ -35,9 +35,9 @@ type Progress struct {
 func (s Store) Save(p Progress) error {
 	return s.DB.Tx(func(tx *sql.Tx) error {
 		c := p.Conversation
-		if _, err := tx.Exec(`INSERT INTO conversations (id, title, channel, labels, updated) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET labels = labels | excluded.labels, updated = excluded.updated`,
-			c.ID, c.Title, string(c.Channel), int(c.Labels), time.Now().UnixMilli()); err != nil {
+		if _, err := tx.Exec(`INSERT INTO conversations (id, title, channel, labels, updated) VALUES (?1, ?2, ?3, ?4, ?5)
+			ON CONFLICT DO UPDATE SET labels = labels | excluded.labels, shared = ?6, updated = excluded.updated`,
+			c.ID, c.Title, string(c.Channel), int(c.Labels), time.Now().UnixMilli(), c.Shared); err != nil {
 			return err
 		}
 		for _, message := range p.Messages {
@@ -80,6 +80,12 @@ func (s Store) turns(condition string, arguments ...any) ([]Turn, error) {
 // Turns gives a conversation's turns, oldest first.
 func (s Store) Turns(conversation string) ([]Turn, error) {
 	return s.turns(`conversation = ?`, conversation)
+}
+
+// Said gives the text of each turn's message, oldest first.
+func (s Store) Said(conversation string) ([]string, error) {
+	return store.List(s.DB, func(text *string) []any { return []any{text} },
+		`SELECT turn ->> 'text' FROM turns WHERE conversation = ? ORDER BY rowid`, conversation)
 }
 
 // OpenTurns gives the turns that have not ended.

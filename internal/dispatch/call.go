@@ -1,11 +1,13 @@
 package dispatch
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"albert/api"
 	"albert/internal/gate"
+	"albert/internal/model"
 	"albert/internal/tool"
 	"albert/internal/visible"
 	"albert/internal/workspace"
@@ -25,10 +27,14 @@ type call struct {
 	labels   gate.Labels
 	decision gate.Decision
 	// line is the call's line of the receipt, and text what the agent is told.
-	line api.Call
-	text string
-	// offered is the folder that the last card offered to grant.
-	offered string
+	line   api.Call
+	text   string
+	images []model.Image
+	frozen tool.Frozen
+	// shown is the last card that the owner was given.
+	shown api.Approval
+	// granted are the destinations that need no question.
+	granted []gate.Destination
 	// recorded says that this attempt has its first audit entry.
 	recorded bool
 }
@@ -69,5 +75,21 @@ func (c *call) end(outcome api.Outcome, reason, text string) {
 }
 
 func (c *call) gateCall(effects gate.Effects) gate.Call {
-	return gate.Call{Tool: c.tool.Name, Effects: effects, Channel: c.turn.Channel, Labels: c.labels}
+	return gate.Call{Tool: c.tool.Name, Effects: effects, Channel: c.turn.Channel, Labels: c.labels, Granted: c.granted, Answered: c.action.Answered}
+}
+
+// again is the request by which the call can take the path once more.
+func (c *call) again() Request {
+	return Request{ID: c.request.ID, Tool: c.tool.Name, Arguments: string(c.line.Arguments), Again: true}
+}
+
+// freeze has the action take its copies.
+func (c *call) freeze(ctx context.Context) {
+	if c.action.Freeze == nil {
+		return
+	}
+	var err error
+	if c.frozen, err = c.action.Freeze(ctx); err != nil {
+		c.fail(err.Error())
+	}
 }

@@ -22,6 +22,9 @@ const (
 
 // validate normalises the arguments once. Every later step sees these bytes.
 func (d *Dispatcher) validate(turn *Turn, request Request) *call {
+	if given := request.Given; given != nil && given.edits() {
+		request.Arguments, request.Again = d.Scrub(string(given.Answer.Arguments)), false
+	}
 	c := &call{turn: turn, request: request, tool: d.Tools.Find(request.Tool)}
 	c.line = api.Call{ID: request.ID, Tool: visible.Clip(request.Tool, maxNameChars), Outcome: api.Running}
 	arguments, err := tool.Normalise(request.Arguments)
@@ -48,16 +51,28 @@ func (d *Dispatcher) validate(turn *Turn, request Request) *call {
 // describe asks the tool what the call would do now.
 func (d *Dispatcher) describe(c *call) (err error) {
 	c.view = d.Files.View(d.Grants.Folders(c.turn.Conversation)...)
-	scope := tool.Scope{Conversation: c.turn.Conversation, Files: c.view, MaxResult: c.turn.MaxResult}
-	c.action, err = c.tool.Describe(scope, c.line.Arguments)
+	c.action, err = c.tool.Describe(d.scope(c), c.line.Arguments)
+	c.granted = append(d.Grants.Destinations(c.turn.Conversation, c.gateCall(c.action.Effects)), c.action.Granted...)
 	c.stale = false
 	return err
 }
 
-// changed describes a call again, and reports whether it now does something else.
+func (d *Dispatcher) scope(c *call) tool.Scope {
+	turn, name, labels := c.turn, c.tool.Name, c.labels
+	return tool.Scope{
+		Conversation: turn.Conversation, Turn: turn.ID, Channel: turn.Channel, Labels: labels,
+		Files: c.view, MaxResult: turn.MaxResult, OwnerSaid: turn.Host.OwnerSaid,
+		Gate: func(effects gate.Effects, granted ...gate.Destination) gate.Decision {
+			return d.Policy.Decide(gate.Call{Tool: name, Effects: effects, Channel: turn.Channel, Labels: labels, Granted: granted})
+		},
+	}
+}
+
+// changed describes a copy of the call, and reports whether the gate would now
+// be given anything else.
 func (d *Dispatcher) changed(c *call) bool {
-	decided := c.action.Effects
-	return d.describe(c) != nil || !reflect.DeepEqual(decided, c.action.Effects)
+	now := *c
+	return d.describe(&now) != nil || !reflect.DeepEqual(c.gateCall(c.action.Effects), now.gateCall(now.action.Effects))
 }
 
 // putToGate describes a call and sets the gate's decision.
@@ -81,6 +96,11 @@ func (d *Dispatcher) decide(ctx context.Context, calls ...*call) error {
 	for _, c := range calls {
 		if !c.ended() {
 			d.putToGate(c, c.turn.Labels.Raise(pending))
+		}
+		if given := c.request.Given; !c.ended() && given != nil && given.Card.ID != "" && !given.Answer.Approve {
+			// A no stands even if the call would no longer ask.
+			c.line.Verdict, c.line.Rule = gate.Ask.String(), given.Card.Rule
+			c.refuse(saidNo, "")
 		}
 		if !c.ended() && c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
 			c.deny(gate.Decision{Rule: "already-queued", Reason: "The same call is already waiting for the judge.", Remedy: "It runs once when the judge is back."})
@@ -139,7 +159,7 @@ func queue(c *call) error {
 	if c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
 		return nil
 	}
-	err := c.turn.Host.Queue(Request{ID: c.request.ID, Tool: c.tool.Name, Arguments: string(c.line.Arguments), Again: true})
+	err := c.turn.Host.Queue(c.again())
 	if err == nil {
 		c.end(api.Pending, c.decision.Reason, "This call is pending: the judge cannot be reached, so it has not run. "+
 			"It is queued and runs if the judge is back within an hour. Do not repeat it.")

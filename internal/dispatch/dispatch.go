@@ -18,6 +18,7 @@ import (
 	"albert/internal/change"
 	"albert/internal/gate"
 	"albert/internal/judge"
+	"albert/internal/model"
 	"albert/internal/quarantine"
 	"albert/internal/tool"
 	"albert/internal/workspace"
@@ -52,8 +53,10 @@ type Turn struct {
 	Labels gate.Labels
 	// OwnerPresent lets a call wait for an answer. Without it an ask is a denial.
 	OwnerPresent bool
-	MaxResult    int
-	Host         Host
+	// Shared lets the agent hear withheld answers. Step sets it on the owner's yes.
+	Shared, notShared bool
+	MaxResult         int
+	Host              Host
 }
 
 // Host is what runs a turn.
@@ -65,7 +68,24 @@ type Host interface {
 	// Queue keeps a call until the judge is back; Queued finds its like.
 	Queue(Request) error
 	Queued(tool string, arguments json.RawMessage) bool
+	// Hold keeps a call for the review at the end of the turn, or gives ErrNoOutbox.
+	Hold(Request, api.Approval) error
+	// OwnerSaid gives what the owner typed in the conversation.
+	OwnerSaid() []string
 }
+
+// Unattended is the Host of a call outside any running turn.
+type Unattended struct{}
+
+func (Unattended) Show(api.Call)                       {}
+func (Unattended) Ask(api.Approval)                    {}
+func (Unattended) Queue(Request) error                 { return nil }
+func (Unattended) Queued(string, json.RawMessage) bool { return false }
+func (Unattended) Hold(Request, api.Approval) error    { return ErrNoOutbox }
+func (Unattended) OwnerSaid() []string                 { return nil }
+
+// ErrNoOutbox has a call ask at once.
+var ErrNoOutbox = errors.New("no review will follow")
 
 // Request is a call as a model wrote it, under an id of Albert's.
 type Request struct {
@@ -76,14 +96,21 @@ type Request struct {
 	Unfit string `json:"unfit,omitempty"`
 	// Again marks a call whose arguments are in the audit log already.
 	Again bool `json:"again,omitempty"`
-	// Answer is what the owner said to this call's card while it was parked.
-	Answer *api.Answer `json:"-"`
+	// Given is set for a call that comes back from the outbox, or from being parked.
+	Given *Given `json:"-"`
+}
+
+// Given is the owner's answer to a card that a call was shown with earlier.
+type Given struct {
+	Card   api.Approval
+	Answer api.Answer
 }
 
 // Result is how a call ended: its line for the owner and its text for the agent.
 type Result struct {
-	Line api.Call
-	Text string
+	Line   api.Call
+	Text   string
+	Images []model.Image
 }
 
 // Stop is a reason to end a turn in which nothing went wrong with Albert.
@@ -126,7 +153,7 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 		if err := d.record(c, kindResult); stop == nil {
 			stop = err
 		}
-		results = append(results, Result{c.line, c.text})
+		results = append(results, Result{c.line, c.text, c.images})
 	}
 	return results, stop
 }
@@ -147,10 +174,13 @@ func (d *Dispatcher) carryOut(ctx context.Context, c *call) error {
 		if c.ended() || ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
+		if c.freeze(ctx); c.ended() {
+			return nil
+		}
 		if c.decision.Verdict == gate.Allow {
 			return d.run(ctx, c)
 		}
-		answer, err := d.askOwner(ctx, c, d.card(c), "")
+		answer, err := d.askOwner(ctx, c, d.card(c))
 		if err != nil || !answer.Approve {
 			return err
 		}

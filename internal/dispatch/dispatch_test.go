@@ -27,19 +27,17 @@ func init() { _ = flag.Set("rapid.seed", "20270104") }
 
 // host answers each card as answer says.
 type host struct {
+	dispatch.Unattended
 	d      *dispatch.Dispatcher
 	answer func(api.Approval) bool
 }
 
-func (host) Show(api.Call)                       {}
-func (host) Queue(dispatch.Request) error        { return nil }
-func (host) Queued(string, json.RawMessage) bool { return false }
 func (h host) Ask(card api.Approval) {
 	_ = h.d.Desk.Answer(api.Answer{ID: card.ID, Approve: h.answer(card)})
 }
 
 func newTurn(d *dispatch.Dispatcher, answer func(api.Approval) bool) *dispatch.Turn {
-	return &dispatch.Turn{ID: "turn", Conversation: "talk", Channel: gate.Terminal, OwnerPresent: answer != nil, MaxResult: 1000, Host: host{d, answer}}
+	return &dispatch.Turn{ID: "turn", Conversation: "talk", Channel: gate.Terminal, OwnerPresent: answer != nil, MaxResult: 1000, Host: host{d: d, answer: answer}}
 }
 
 // probe is a tool whose arguments are its effects. It notes each run.
@@ -116,7 +114,7 @@ func TestAYesFitsOnlyItsOwnCall(t *testing.T) {
 
 		second, secondTalk := anyCall(t)
 		same := reflect.DeepEqual(first, second) && firstTalk == secondTalk
-		ran, second.Answer, turn.Conversation = nil, &api.Answer{ID: shown.ID, Approve: true}, secondTalk
+		ran, second.Given, turn.Conversation = nil, &dispatch.Given{Card: shown, Answer: api.Answer{Approve: true}}, secondTalk
 		_, _ = d.Step(context.Background(), turn, []dispatch.Request{second})
 		if (len(ran) == 1) != same {
 			t.Fatalf("a yes to %+v ran %+v %d times", first, second, len(ran))

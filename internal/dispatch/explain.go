@@ -11,9 +11,20 @@ import (
 
 // Explain takes a call as far as the gate, and no further.
 func (d *Dispatcher) Explain(name, arguments string, channel gate.Channel, labels gate.Labels) (api.Explanation, error) {
-	c := d.validate(&Turn{Channel: channel, MaxResult: math.MaxInt}, Request{Tool: name, Arguments: arguments})
+	return d.explain(&Turn{Channel: channel, Labels: labels}, Request{Tool: name, Arguments: arguments})
+}
+
+// CheckEdit says why the owner's edit of a card's arguments could not run.
+func (d *Dispatcher) CheckEdit(card api.Approval, arguments json.RawMessage) error {
+	_, err := d.explain(&Turn{Conversation: card.Conversation, Channel: gate.Terminal}, Request{Tool: card.Tool, Arguments: string(arguments)})
+	return err
+}
+
+func (d *Dispatcher) explain(turn *Turn, request Request) (api.Explanation, error) {
+	turn.MaxResult, turn.Host = math.MaxInt32, Unattended{}
+	c := d.validate(turn, request)
 	if !c.ended() {
-		d.putToGate(c, labels)
+		d.putToGate(c, turn.Labels)
 	}
 	if c.line.Outcome == api.Failed {
 		return api.Explanation{}, api.Invalid("%s", c.line.Reason)

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"albert/api"
 	"albert/internal/approval"
 	"albert/internal/judge"
 	"albert/internal/layer"
 )
+
+const saidNo = "The owner said no."
 
 // card draws the question from what the call will really do.
 func (d *Dispatcher) card(c *call) api.Approval {
@@ -21,6 +24,11 @@ func (d *Dispatcher) card(c *call) api.Approval {
 		Rule: c.decision.Rule, Reason: c.decision.Reason,
 		Reads: names(effects.Reads), Writes: names(effects.Writes), Credentials: effects.Credentials,
 		Flags: judge.Flags(c.line.Arguments), Labels: c.turn.Labels.Names(), Folder: d.grantable(c),
+		Details: c.frozen.Details, Content: c.frozen.Digest,
+		Grantable: c.decision.Rule == "destination" && len(effects.Credentials) == 0,
+	}
+	if c.action.Outbox {
+		card.Kind = api.OutboxCard
 	}
 	for _, destination := range effects.Destinations {
 		card.Destinations = append(card.Destinations, destination.Name)
@@ -52,27 +60,36 @@ func (d *Dispatcher) grantable(c *call) string {
 	return folder
 }
 
-func (d *Dispatcher) grant(c *call, answer api.Answer) error {
-	if !answer.Grant || c.offered == "" {
-		return nil
+// grant gives what the card offered, if the owner chose that.
+func (d *Dispatcher) grant(c *call, answer api.Answer) (err error) {
+	card := c.shown
+	if answer.Grant && card.Folder != "" {
+		_, err = d.Grants.AddFolder(api.FolderGrant{Conversation: card.Conversation, Folder: card.Folder})
 	}
-	_, err := d.Grants.Add(api.FolderGrant{Conversation: c.turn.Conversation, Folder: c.offered})
+	if answer.Grant && card.Grantable {
+		for _, destination := range card.Destinations {
+			err = errors.Join(err, d.Grants.AddDestination(card.Conversation, card.Tool, destination, c.labels.Raise(c.action.Effects.Labels)))
+		}
+	}
 	return err
 }
 
-// askOwner puts a card to the owner; content stands for what lies behind it.
-// With no error and no yes, the call has ended as denied.
-func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval, content string) (api.Answer, error) {
+// askOwner puts a card to the owner. With no error and no yes, the call has
+// ended: it is denied, or held in the outbox.
+func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (api.Answer, error) {
 	if !c.turn.OwnerPresent {
 		c.refuse(c.decision.Reason+" It needs the owner's yes, and no one was there to ask.",
 			"Run it from a terminal, or with `albert ask --wait`.")
 		return api.Answer{}, nil
 	}
-	card, err := approval.Bind(card, content)
+	card, err := approval.Bind(card)
 	if err != nil {
 		return api.Answer{}, err
 	}
-	c.offered, c.line.Outcome, c.line.Approved = card.Folder, api.Waiting, false
+	c.shown, c.line.Outcome, c.line.Approved = card, api.Waiting, false
+	if card.Kind == api.OutboxCard && c.request.Given == nil && c.hold(card) {
+		return api.Answer{}, nil
+	}
 	answer, err := d.await(ctx, c, card)
 	switch {
 	case errors.Is(err, approval.ErrClosed):
@@ -84,15 +101,15 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval, c
 	case answer.Approve:
 		c.line.Outcome, c.line.Approved = api.Running, true
 	default:
-		c.refuse("The owner said no.", "")
+		c.refuse(saidNo, "")
 	}
 	return answer, d.recordAnswer(c, card, answer)
 }
 
 func (d *Dispatcher) await(ctx context.Context, c *call, card api.Approval) (api.Answer, error) {
-	if given := c.request.Answer; given != nil && given.ID == card.ID {
-		c.request.Answer = nil
-		return *given, nil
+	if given := c.request.Given; given != nil && given.fits(card) {
+		c.request.Given = &Given{} // used up
+		return given.Answer, nil
 	}
 	if err := d.record(c, kindApproval); err != nil {
 		return api.Answer{}, err
@@ -100,4 +117,35 @@ func (d *Dispatcher) await(ctx context.Context, c *call, card api.Approval) (api
 	question := d.Desk.Post(card)
 	c.turn.Host.Ask(card)
 	return question.Wait(ctx)
+}
+
+// hold ends a call by putting it in the outbox, if the turn has one.
+func (c *call) hold(card api.Approval) bool {
+	switch err := c.turn.Host.Hold(c.again(), card); {
+	case errors.Is(err, ErrNoOutbox):
+		return false
+	case err != nil:
+		c.fail(err.Error())
+	default:
+		c.end(api.Held, "", "It has not run yet: it is waiting in the outbox, which the owner reviews when you end the turn. Do not repeat it.")
+	}
+	return true
+}
+
+func (g *Given) edits() bool {
+	return g.Card.Kind == api.OutboxCard && g.Answer.Approve && len(g.Answer.Arguments) > 0
+}
+
+// fits reports whether the answer is for this card. An edit is the owner's own
+// text, so it needs only to reach no further than was shown.
+func (g *Given) fits(card api.Approval) bool {
+	shown := g.Card
+	if shown.ID == "" || shown.Call != card.Call {
+		return false
+	}
+	if !g.edits() {
+		return shown.ID == card.ID
+	}
+	return shown.Content == card.Content && shown.Rule == card.Rule && slices.Equal(shown.Destinations, card.Destinations) &&
+		slices.Equal(shown.Reads, card.Reads) && slices.Equal(shown.Writes, card.Writes) && slices.Equal(shown.Credentials, card.Credentials)
 }

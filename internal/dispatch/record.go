@@ -94,7 +94,9 @@ func Receipt(log *audit.Log, seq int64, turn string) ([]api.Call, error) {
 		}
 		line := interrupted(detail.Line)
 		if at, seen := places[line.ID]; seen {
-			line.Arguments = lines[at].Arguments
+			if string(line.Arguments) == "null" {
+				line.Arguments = lines[at].Arguments
+			}
 			lines[at] = line
 		} else {
 			places[line.ID], lines = len(lines), append(lines, line)
@@ -108,14 +110,14 @@ func interrupted(line api.Call) api.Call {
 	case api.Running:
 		line.Outcome, line.Reason = api.Unknown, "Albert went down while this ran. It will not be repeated."
 		line.Remedy = "Check whether it took effect; `albert changes` lists what landed."
-	case api.Waiting:
+	case api.Waiting, api.Held:
 		line.Outcome, line.Reason = api.Denied, "Albert went down before the owner answered."
 	default:
 	}
 	return line
 }
 
-// Drop ends a queued call that will never run.
+// Drop ends a queued or held call that will never run.
 func (d *Dispatcher) Drop(turn *Turn, request Request, decision gate.Decision) (Result, error) {
 	c := d.validate(turn, request)
 	if !c.ended() {
@@ -124,5 +126,5 @@ func (d *Dispatcher) Drop(turn *Turn, request Request, decision gate.Decision) (
 	c.recorded = true
 	c.deny(decision)
 	err := d.record(c, kindResult)
-	return Result{c.line, c.text}, err
+	return Result{Line: c.line, Text: c.text}, err
 }

@@ -38,12 +38,22 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 		}
 		return context.Cause(ctx)
 	}
+	if errors.Is(err, tool.ErrUnknown) {
+		reason := d.Scrub(err.Error())
+		c.end(api.Unknown, reason, reason+". Do not repeat it; tell the owner.")
+		return nil
+	}
 	if err != nil {
 		result = tool.Result{Text: "Failed: " + err.Error(), Failed: true}
 	}
 
 	output, exposed := d.Screen(c.turn.Conversation, c.view, c.action.Effects.Reads, result.Text)
-	err = d.apply(ctx, c, result.Changes)
+	if c.images = result.Images; result.Withheld {
+		c.images = nil
+		output, err = d.share(ctx, c, output)
+	} else {
+		err = d.apply(ctx, c, result.Changes)
+	}
 	c.finish(output, result.Failed)
 	switch {
 	case err != nil:
@@ -104,9 +114,9 @@ func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) erro
 		return nil
 	}
 	card := d.card(c)
-	card.Reads, card.Folder = nil, ""
+	card.Kind, card.Reads, card.Folder, card.Content = "", nil, "", plan.Digest()
 	card.Writes, card.Deletes, card.Diff = names(plan.Writes), names(plan.Deletes), d.Scrub(plan.Diff())
-	_, err := d.askOwner(ctx, c, card, plan.Digest())
+	_, err := d.askOwner(ctx, c, card)
 	return err
 }
 

@@ -75,10 +75,17 @@ type Call struct {
 
 // Result answers the call with the same ID.
 type Result struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Text   string `json:"text"`
-	Failed bool   `json:"failed,omitempty"`
+	ID     string  `json:"id"`
+	Name   string  `json:"name"`
+	Text   string  `json:"text"`
+	Failed bool    `json:"failed,omitempty"`
+	Images []Image `json:"images,omitempty"`
+}
+
+// Image is a picture for a model to look at.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
 }
 
 // Stop is why a model stopped writing.

@@ -3,6 +3,8 @@ package model
 // BytesPerToken is a low guess, so that estimates of size err on the high side.
 const BytesPerToken = 3
 
+const imageTokens = 1600
+
 // Tokens estimates the size of a message.
 func (m Message) Tokens() int {
 	const framing = 24
@@ -11,7 +13,7 @@ func (m Message) Tokens() int {
 		bytes += framing + len(call.Name) + len(call.Arguments)
 	}
 	for _, result := range m.Results {
-		bytes += framing + len(result.Text)
+		bytes += framing + len(result.Text) + len(result.Images)*imageTokens*BytesPerToken
 	}
 	return bytes / BytesPerToken
 }

@@ -13,10 +13,27 @@ import (
 func (s *Server) approvalRoutes(mux *http.ServeMux) {
 	desk, grants := s.Dispatcher.Desk, s.Dispatcher.Grants
 	List(mux, api.ListApprovals, func() ([]api.Approval, error) { return desk.List(), nil })
-	Act(mux, api.AnswerApproval, desk.Answer)
+	Act(mux, api.AnswerApproval, s.answer)
 	List(mux, api.ListGrants, func() ([]api.Grant, error) { return grants.List(), nil })
 	Handle(mux, api.GrantFolder, s.grantFolder)
 	Act(mux, api.RevokeGrant, func(grant api.Ref) error { return grants.Revoke(grant.ID) })
+}
+
+// answer leaves the card open if the owner's edit could not run.
+func (s *Server) answer(answer api.Answer) error {
+	desk := s.Dispatcher.Desk
+	for _, card := range desk.List() {
+		if card.ID != answer.ID || len(answer.Arguments) == 0 {
+			continue
+		}
+		if card.Kind != api.OutboxCard {
+			return api.Invalid("only an item of the outbox can be edited")
+		}
+		if err := s.Dispatcher.CheckEdit(card, answer.Arguments); err != nil {
+			return err
+		}
+	}
+	return desk.Answer(answer)
 }
 
 func (s *Server) grantFolder(_ context.Context, request api.FolderGrant) (api.Grant, error) {
@@ -28,7 +45,7 @@ func (s *Server) grantFolder(_ context.Context, request api.FolderGrant) (api.Gr
 		return api.Grant{}, api.Invalid("%q is not the absolute path of a folder", request.Folder)
 	}
 	request.Folder = folder
-	grant, err := s.Dispatcher.Grants.Add(request)
+	grant, err := s.Dispatcher.Grants.AddFolder(request)
 	if err != nil {
 		return grant, err
 	}

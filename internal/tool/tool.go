@@ -4,9 +4,12 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
+	"albert/api"
 	"albert/internal/change"
 	"albert/internal/gate"
+	"albert/internal/model"
 	"albert/internal/workspace"
 )
 
@@ -23,8 +26,16 @@ type Tool struct {
 
 // Scope is what a conversation can reach.
 type Scope struct {
-	Conversation string
-	Files        *workspace.View
+	Conversation, Turn string
+	Channel            gate.Channel
+	// Labels are the conversation's, before this call.
+	Labels gate.Labels
+	Files  *workspace.View
+	// OwnerSaid gives what the owner typed in this conversation, oldest first.
+	// Piped, attached and relayed text is not in it.
+	OwnerSaid func() []string
+	// Gate decides on a further step of this call, such as a redirect.
+	Gate func(effects gate.Effects, granted ...gate.Destination) gate.Decision
 	// MaxResult is the most bytes of text that a result should hold.
 	MaxResult int
 }
@@ -37,15 +48,40 @@ type Action struct {
 	// Contained means that Run has no effect but its Changes, so it can be
 	// stopped or run again.
 	Contained bool
+	// Granted are destinations that the owner has allowed in another way, such
+	// as by typing the link. Answered are the known contacts that it replies to.
+	Granted, Answered []gate.Destination
+	// Outbox means that the agent does not need the result. If the call asks, it
+	// waits for the review at the end of the turn.
+	Outbox bool
+	// Freeze, when set, takes copies of what Run will send. It is called once,
+	// after the gate and the judge and before any card or Run, and has no effect.
+	Freeze func(ctx context.Context) (Frozen, error)
 	// Run does what Effects says and no more. An error is a failed call.
 	Run func(ctx context.Context) (Result, error)
 }
+
+// Frozen is what a card shows of an action beyond its arguments.
+type Frozen struct {
+	Details []api.Detail
+	// Digest covers the copies, so that a yes fits no other content.
+	Digest string
+}
+
+// ErrUnknown is wrapped by an error of Run's when the effect may have happened.
+var ErrUnknown = errors.New("whether it took effect is unknown")
+
+// WithheldNotice is what the agent hears in place of a withheld text.
+const WithheldNotice = "The answer went straight to the owner, who has not trusted this site. You cannot see it."
 
 // Result is what a call produced.
 type Result struct {
 	// Text goes to the agent.
 	Text   string
 	Failed bool
+	Images []model.Image
+	// Withheld sends Text to the owner instead, unless the owner shares it.
+	Withheld bool
 	// Changes have not landed: they pass the gate first.
 	Changes change.Set
 	// Concern, when set, ends the turn and goes to the owner.

@@ -7,6 +7,8 @@ CREATE TABLE conversations (
     channel    TEXT NOT NULL,
     labels     INTEGER NOT NULL DEFAULT 0,
     halted     INTEGER NOT NULL DEFAULT 0,
+    -- Whether the agent hears answers from sites that are not trusted.
+    shared     INTEGER NOT NULL DEFAULT 0,
     -- The summary stands in for the first `summarised` messages, which are kept.
     summary    TEXT NOT NULL DEFAULT '',
     summarised INTEGER NOT NULL DEFAULT 0,
@@ -52,12 +54,10 @@ CREATE TABLE queued_calls (
 ) STRICT;
 
 CREATE TABLE grants (
-    id           TEXT PRIMARY KEY,
-    user_id      TEXT NOT NULL DEFAULT 'owner',
-    conversation TEXT NOT NULL,
-    folder       TEXT NOT NULL,
-    writable     INTEGER NOT NULL,
-    expires      INTEGER NOT NULL
+    id      TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL DEFAULT 'owner',
+    granted TEXT NOT NULL,
+    expires INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE alerts (
