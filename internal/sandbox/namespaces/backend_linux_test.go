@@ -172,3 +172,18 @@ func TestAppArmorProfile(t *testing.T) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
+
+func TestSpareSeesLaterChanges(t *testing.T) {
+	opened, spec := open(t)
+	kit := t.TempDir() + "/kit"
+	spec.Mounts.System = append(spec.Mounts.System, kit)
+	for i, removed := range []string{kit, kit + "/lib/version", kit + "/lib", kit} {
+		must(t, os.RemoveAll(removed))
+		must(t, os.MkdirAll(kit+"/lib", 0o755))
+		must(t, os.WriteFile(kit+"/lib/version", []byte(strconv.Itoa(i)), 0o644))
+		if got, err := call(t.Context(), opened, spec, "/bin/cat", kit+"/lib/version"); got != strconv.Itoa(i) {
+			t.Errorf("after %s was replaced: got %q, %v", removed, got, err)
+		}
+		<-opened.(*backend).spare.prepared
+	}
+}
