@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http/httptrace"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"albert/api"
@@ -128,7 +130,7 @@ func (a *app) restart(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	err := a.restarting(ctx, c, func() error {
+	err := a.restarting(ctx, c, func(ctx context.Context) error {
 		_, err := client.Call(ctx, c, api.Restart, api.None{})
 		return err
 	})
@@ -138,23 +140,23 @@ func (a *app) restart(ctx context.Context) error {
 	return err
 }
 
-// restarting runs a request that makes the orchestrator restart, and waits for the new one.
-func (a *app) restarting(ctx context.Context, c *client.Client, request func() error) error {
-	before, err := client.Call(ctx, c, api.GetStatus, api.None{})
-	if err != nil {
-		return err
-	}
-	if err := request(); err != nil {
+// restarting runs a request that makes the orchestrator restart, and waits for
+// one that started after the request was taken. Any earlier reading of the
+// status could be that of another orchestrator than the one that took it.
+func (a *app) restarting(ctx context.Context, c *client.Client, request func(context.Context) error) error {
+	var taken atomic.Int64
+	trace := &httptrace.ClientTrace{Got100Continue: func() { taken.Store(time.Now().UnixNano()) }}
+	if err := request(httptrace.WithClientTrace(ctx, trace)); err != nil {
 		return err
 	}
 	defer a.ifSlow("Saved. Waiting for running turns to end before the restart.")()
 	for {
-		now, err := client.Call(ctx, c, api.GetStatus, api.None{})
+		status, err := client.Call(ctx, c, api.GetStatus, api.None{})
 		switch {
 		case errors.Is(err, client.ErrCut):
 		case err != nil:
 			return err
-		case !now.Started.Equal(before.Started):
+		case status.Started.UnixNano() > taken.Load():
 			return nil
 		}
 		time.Sleep(5 * time.Millisecond)

@@ -50,7 +50,7 @@ func (a *app) judgeCommand() *cobra.Command {
 	validate := a.command("validate", "Run the test cases on the judge's model, and pin it on a pass",
 		"albert judge validate\nalbert judge validate --model NAME",
 		func(ctx context.Context, c *client.Client, _ []string) error {
-			return a.restarting(ctx, c, func() error { return a.validateJudge(ctx, c, choice, asJSON) })
+			return a.restarting(ctx, c, func(ctx context.Context) error { return a.validateJudge(ctx, c, choice, asJSON) })
 		})
 	validate.Flags().StringVar(&choice.Model, "model", "", "try this `MODEL`, and switch to it on a pass")
 	jsonFlag(validate, &asJSON)

@@ -31,7 +31,7 @@ func (a *app) changeSettings(ctx context.Context, c *client.Client, change func(
 	if err := change(&settings); err != nil {
 		return err
 	}
-	return a.restarting(ctx, c, func() error {
+	return a.restarting(ctx, c, func(ctx context.Context) error {
 		_, err := client.Call(ctx, c, api.SetSettings, settings)
 		return err
 	})

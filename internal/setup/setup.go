@@ -42,7 +42,7 @@ func Open(dir string, passphrase func() (secret.Value, error)) (*Sealed, error) 
 	if err != nil {
 		return nil, err
 	}
-	return Verify(dir, files, secrets)
+	return (&Sealed{Dir: dir, Secrets: secrets}).Reload()
 }
 
 // OpenSecrets opens the store that the config names. It holds the seal's key,
@@ -57,6 +57,11 @@ func OpenSecrets(dir string, files seal.Files, passphrase func() (secret.Value, 
 
 // Reload reads and checks the set-up again, with the same secret store.
 func (s *Sealed) Reload() (*Sealed, error) {
+	release, err := s.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	files, err := Read(s.Dir)
 	if err != nil {
 		return nil, err
@@ -117,7 +122,7 @@ func (s *Sealed) Replace(files seal.Files) error {
 	if err := Check(s.Dir, files); err != nil {
 		return err
 	}
-	release, err := home.WaitLock(filepath.Join(s.Dir, "setup.lock"))
+	release, err := s.lock()
 	if err != nil {
 		return err
 	}
@@ -131,6 +136,11 @@ func (s *Sealed) Replace(files seal.Files) error {
 	}
 	files.Binary = s.Files.Binary // only `albert seal` accepts another binary
 	return seal.Commit(s.Dir, SealKey(s.Secrets), files)
+}
+
+// lock keeps another process from seeing the files of one seal beside the next seal.
+func (s *Sealed) lock() (release func(), err error) {
+	return home.WaitLock(filepath.Join(s.Dir, "setup.lock"))
 }
 
 // SealKey is the key that signs the sealed files.
