@@ -131,6 +131,9 @@ func (l *landing) build() error {
 		if err == nil {
 			a.New, err = look(a.Slot)
 		}
+		if errors.Is(err, errContentChanged) {
+			err = errDamaged // the new content is not what was planned, which is no edit by the owner
+		}
 		if err != nil {
 			return failure(a.Path, err)
 		}

@@ -84,7 +84,7 @@ func writeRecord(path string, r *record, pick saver) (int64, error) {
 	return size + int64(len(tail)), nil
 }
 
-var errDamaged = errors.New("it is damaged")
+var errDamaged = errors.New("the stored content is damaged")
 
 func readRecord(path string) (*record, error) {
 	r := &record{}
@@ -126,15 +126,17 @@ func readTail(path string) ([]byte, error) {
 }
 
 // packed is content that a pack saved.
-func packed(path string, offset, size int64) source {
+func packed(path string, offset int64, size int64) source {
 	return func() (io.ReadCloser, error) {
 		file, err := os.Open(path) //nolint:gosec // a name in the journal
 		if err != nil {
-			return nil, err
+			return nil, errDamaged
 		}
-		return struct {
-			io.Reader
-			io.Closer
-		}{io.NewSectionReader(file, offset, size), file}, nil
+		return savedContent{io.NewSectionReader(file, offset, size), file}, nil
 	}
+}
+
+type savedContent struct {
+	io.Reader
+	io.Closer
 }
