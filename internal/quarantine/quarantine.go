@@ -52,6 +52,7 @@ func MakeFolder(dir string) error {
 
 // Add stores the evidence, encrypted to an age recipient.
 func Add(dir, recipient string, e Evidence) (id string, err error) {
+	//nolint:staticcheck // Either kind of key will do, and set-up makes an X25519 one.
 	keys, err := age.ParseRecipients(strings.NewReader(recipient))
 	if err != nil {
 		// The cause would quote the text, which may be a private key.
