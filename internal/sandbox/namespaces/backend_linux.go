@@ -5,11 +5,15 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"time"
 
 	"albert/internal/change"
 	"albert/internal/guest"
 	"albert/internal/sandbox"
 )
+
+// spareDelay lets a short command finish before the next guest's start competes with it.
+const spareDelay = 3 * time.Millisecond
 
 var errClosed = errors.New("the sandbox back end is closed")
 
@@ -39,17 +43,20 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	if err != nil {
 		return nil, err
 	}
+	asked := time.Now()
 	p, err := b.take(ctx, base)
 	if err != nil {
 		return nil, err
 	}
+	// A caller who had to wait is outrunning the guests, so the next one starts sooner.
+	delay := spareDelay - time.Since(asked)
 	box := &box{process: p, workspaces: claim.Workspaces, since: change.Now()}
 	defer context.AfterFunc(ctx, func() { p.end(context.Cause(ctx)) })()
 	if _, err := p.ask(guest.Request{Claim: &claim}); err != nil {
 		p.end(err)
 		return nil, err
 	}
-	b.refill(base)
+	b.refill(base, delay)
 	return box, nil
 }
 
@@ -63,7 +70,7 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 		p = nil
 	}
 	if p == nil && b.life.Err() == nil {
-		p = b.start(base)
+		p = b.start(base, 0)
 	}
 	b.mu.Unlock()
 	if p == nil {
@@ -83,18 +90,21 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 	}
 }
 
-func (b *backend) refill(base base) {
+func (b *backend) refill(base base, delay time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.spare == nil && b.life.Err() == nil {
-		b.spare = b.start(base)
+		b.spare = b.start(base, delay)
 	}
 }
 
 // start needs b.mu.
-func (b *backend) start(base base) *process {
+func (b *backend) start(base base, delay time.Duration) *process {
 	p := newProcess(b.life, base)
-	b.guests.Go(p.live)
+	b.guests.Go(func() {
+		time.Sleep(delay)
+		p.live()
+	})
 	return p
 }
 
