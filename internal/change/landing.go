@@ -205,7 +205,7 @@ func (l *landing) finish() error {
 	var errs []error
 	for _, a := range l.Acts {
 		if a.Slot != "" && a.Old.exists() {
-			errs = append(errs, l.journal.try(func() error { return clearSlot(a.Slot) }))
+			errs = append(errs, l.clear(a.Slot))
 		}
 	}
 	for name, retired := range l.Retires {
@@ -233,7 +233,7 @@ func (l *landing) rollBack(reached int) error {
 	for _, a := range l.Acts {
 		// Once acts may have landed, a slot can hold the owner's only copy.
 		if a.Slot != "" && (!l.Built || a.New.exists() && holds(a.Slot, a.New) == nil) {
-			errs = append(errs, clearSlot(a.Slot))
+			errs = append(errs, l.clear(a.Slot))
 		}
 	}
 	for _, name := range append(l.Creates, pendingFile) {
@@ -242,10 +242,10 @@ func (l *landing) rollBack(reached int) error {
 	return errors.Join(errs...)
 }
 
-func clearSlot(slot string) error {
+func (l *landing) clear(slot string) error {
 	found, err := look(slot)
 	if err == nil && found.exists() {
-		err = unlink(slot, found.Kind)
+		err = l.journal.try(func() error { return unlink(slot, found.Kind) })
 	}
 	if err != nil {
 		return fmt.Errorf("remove the spare file %q: %w", slot, err)
