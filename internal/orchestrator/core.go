@@ -46,7 +46,13 @@ type core struct {
 
 func (c *core) path(name string) string { return filepath.Join(c.sealed.Dir, name) }
 
-func (o *Orchestrator) open(sealed *setup.Sealed) (*core, error) {
+// open checks the seal under the home's lock, since the last core may have
+// changed the set-up, and builds a core from it.
+func (o *Orchestrator) open(earlier *setup.Sealed) (*core, error) {
+	sealed, err := earlier.Reload()
+	if err != nil {
+		return nil, err
+	}
 	c := &core{sealed: sealed, warn: o.warn}
 	if err := o.build(c); err != nil {
 		hurried, cancel := context.WithCancel(context.Background())

@@ -79,11 +79,8 @@ func (o *Orchestrator) run(running *core) error {
 		case <-o.restart:
 		default:
 		}
-		sealed, err := running.sealed.Reload()
-		if err == nil {
-			running, err = o.open(sealed)
-		}
-		if err != nil {
+		var err error
+		if running, err = o.open(running.sealed); err != nil {
 			o.failed <- fmt.Errorf("the restart failed: %w", err)
 			return nil
 		}
