@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"albert/internal/layer"
@@ -136,4 +137,9 @@ func (v *View) indexes() []*index {
 		indexes = append(indexes, v.tree.grantIndex(folder))
 	}
 	return indexes
+}
+
+// HoldsHidden reports whether one of the fixed hidden places lies below dir.
+func (v *View) HoldsHidden(dir string) bool {
+	return slices.ContainsFunc(v.layers.Hidden, func(hidden string) bool { return layer.Within(hidden, dir) })
 }

@@ -24,8 +24,10 @@ export type Alert = {
 export type Answer = {
   id: string;
   approve: boolean;
-  /** Grant also grants the approval's Folder to the conversation. */
+  /** Grant also grants the approval's Folder or Destinations to the conversation. */
   grant?: boolean;
+  /** Arguments, for an outbox card, replace the call's. If they reach anything that the card did not show, a new card asks again. */
+  arguments?: unknown;
 };
 
 /** Approval is a question for the owner, drawn by code from the call itself. */
@@ -35,6 +37,10 @@ export type Approval = {
   turn: string;
   call: string;
   tool: string;
+  kind?: CardKind;
+  /** Item counts from 1 to Items in an outbox. */
+  item?: number;
+  items?: number;
   /** Arguments are the exact and whole arguments that would run. */
   arguments: unknown;
   summary: string;
@@ -50,11 +56,16 @@ export type Approval = {
   credentials?: string[];
   /** Diff is the change set that would land, as a unified diff. */
   diff?: string;
+  details?: Detail[];
+  /** Content is a hash of what lies behind the card: a change set or attachments. */
+  content?: string;
   /** Flags name injection phrases and hidden characters in the arguments. */
   flags?: string[];
   labels: string[];
   /** Folder, when set, is the folder that the answer may also grant for reading. */
   folder?: string;
+  /** Grantable says that the answer may also grant Destinations to this tool. */
+  grantable?: boolean;
   expires: string;
 };
 
@@ -125,11 +136,16 @@ export type Call = {
   changed?: number;
   /** Notes say what of a change set was left out, and why. */
   notes?: string[];
+  /** Answer is the reader model's, for the owner alone. It is untrusted. */
+  answer?: string;
   /** Proposal is the id of the proposal that the call left. */
   proposal?: string;
   /** Late marks a call of an earlier turn that ended after that turn did. */
   late?: boolean;
 };
+
+/** CardKind tells the questions apart that are not plain approvals of a call. */
+export type CardKind = "outbox" | "share";
 
 /** CaseResult is the judge's answer to one test case. */
 export type CaseResult = {
@@ -163,6 +179,9 @@ export type ChangedVerdict = {
   rule: string;
 };
 
+/** Changes says what a tool's call leaves behind. */
+export type Changes = "nothing" | "undoable" | "irreversible";
+
 /** Conversation is a run of turns that share a history and labels. */
 export type Conversation = {
   id: string;
@@ -184,6 +203,27 @@ export type DayUsage = {
   role: string;
   requests: number;
   tokens: Tokens;
+};
+
+/** DeclaredEffects is the most that any call of a tool does. */
+export type DeclaredEffects = {
+  /** Changes is required. Without it nothing is declared. */
+  changes?: Changes;
+  /** Reads and Writes are folders: absolute, under ~, or relative to the first workspace. */
+  reads?: string[];
+  writes?: string[];
+  /** Destinations are the hosts and mail addresses that it sends to. */
+  destinations?: string[];
+  /** PublicResult says that a result holds none of the owner's data. */
+  public_result?: boolean;
+  /** TrustedResult says that a result holds no text that a stranger could have written. */
+  trusted_result?: boolean;
+};
+
+/** Detail is one more fact on a card, such as an attachment. Its text is untrusted. */
+export type Detail = {
+  name: string;
+  text: string;
 };
 
 /** Diff is a unified diff. It is untrusted text. */
@@ -242,12 +282,16 @@ export type FolderGrant = {
   write?: boolean;
 };
 
-/** Grant is one more folder that a conversation may use for a while. */
+/** Grant is one more folder, or one tool's destination, that a conversation may use for a while. */
 export type Grant = {
   id: string;
   conversation: string;
-  folder: string;
+  folder?: string;
   write: boolean;
+  tool?: string;
+  destination?: string;
+  /** Labels are those under which a destination was granted. It ends when one more rises. */
+  labels?: string[];
   expires: string;
 };
 
@@ -302,12 +346,32 @@ export type OIDCStart = {
 };
 
 /** Outcome is what became of a call. */
-export type Outcome = "running" | "waiting" | "done" | "failed" | "denied" | "pending" | "proposed" | "unknown";
+export type Outcome = "running" | "waiting" | "held" | "done" | "failed" | "denied" | "pending" | "proposed" | "unknown";
 
 /** Page selects part of a listing. A zero Limit takes 100. */
 export type Page = {
   offset?: number;
   limit?: number;
+};
+
+/** ProgramTool is a program's tool as the owner sees it. Its text is untrusted. */
+export type ProgramTool = {
+  /** ID is the hash of all that is confirmed: the definition and the program. */
+  id: string;
+  name: string;
+  state: ToolState;
+  /** Program is the fingerprint of the program's key. */
+  program: string;
+  connected: boolean;
+  description: string;
+  schema: unknown;
+  effects: DeclaredEffects;
+  timeout_seconds: number;
+  /** Tier follows from Effects, and Facts say them in words, with links resolved. */
+  tier: number;
+  facts: Detail[];
+  /** Warnings are what the owner must be told before confirming. */
+  warnings: string[];
 };
 
 /** Proposal is a frozen change that lands only if the owner applies it. */
@@ -386,6 +450,52 @@ export type Tokens = {
   cached: number;
   output: number;
 };
+
+/** ToolDefinition is one tool as its program defines it. */
+export type ToolDefinition = {
+  /** Name leaves out the app's. The agent calls it APP__name. */
+  name: string;
+  description: string;
+  /** Schema is the JSON Schema of the arguments. */
+  schema: unknown;
+  effects?: DeclaredEffects;
+  /** TimeoutSeconds is how long a call may take. Zero takes 60. */
+  timeout_seconds?: number;
+};
+
+/** ToolEvent is one message to a program. None is ever sent twice. */
+export type ToolEvent = {
+  type: ToolEventType;
+  /** Waiting names the tools that the owner has yet to confirm. */
+  waiting?: string[];
+  id?: string;
+  tool?: string;
+  arguments?: unknown;
+};
+
+/** ToolEventType says which fields of a ToolEvent are set. */
+export type ToolEventType = "offered" | "call" | "cancel";
+
+/** ToolHashes names tools exactly as the owner saw them. */
+export type ToolHashes = {
+  hashes: string[];
+};
+
+/** ToolOffer is all the tools of one program. */
+export type ToolOffer = {
+  app: string;
+  tools: ToolDefinition[];
+};
+
+/** ToolResult is what a call produced, or why it failed. */
+export type ToolResult = {
+  id: string;
+  text: string;
+  failed?: boolean;
+};
+
+/** ToolState is where a program's tool stands with the owner. */
+export type ToolState = "new" | "changed" | "confirmed";
 
 /** Transcript is a conversation with its turns, oldest first. */
 export type Transcript = {
@@ -552,4 +662,14 @@ export const routes = {
   checkConstitution: { path: "/v1/constitution/check", access: "owner", streams: false } as Route<Document, Review, false>,
   /** SetConstitution saves the constitution, reseals and restarts. */
   setConstitution: { path: "/v1/constitution/set", access: "admin", streams: false } as Route<Document, None, false>,
+  /** ServeTools streams the calls to a program's tools, for as long as it stays connected. A tool that the owner has not confirmed waits for that. */
+  serveTools: { path: "/v1/tools/serve", access: "agent", streams: true } as Route<ToolOffer, ToolEvent, true>,
+  /** AnswerTool gives the result of a call that ServeTools delivered. */
+  answerTool: { path: "/v1/tools/answer", access: "agent", streams: false } as Route<ToolResult, None, false>,
+  /** ListTools lists the tools of programs by name, confirmed or waiting. */
+  listTools: { path: "/v1/tools/list", access: "owner", streams: false } as Route<None, ProgramTool[], false>,
+  /** ConfirmTools confirms waiting tools by their hashes, reseals and restarts. */
+  confirmTools: { path: "/v1/tools/confirm", access: "admin", streams: false } as Route<ToolHashes, None, false>,
+  /** RemoveTool takes the named tool out of the registry, reseals and restarts. */
+  removeTool: { path: "/v1/tools/remove", access: "admin", streams: false } as Route<Ref, None, false>,
 } as const;

@@ -1,0 +1,107 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"albert/api"
+	"albert/internal/gate"
+	"albert/internal/layer"
+	"albert/internal/tool"
+	"albert/internal/visible"
+)
+
+const (
+	maxDeclared     = 32
+	maxDeclaredName = 1024
+)
+
+// Declaration is what each call of a tool may do, as the owner confirmed it.
+// The zero value declares nothing, which makes every call Tier 3.
+type Declaration api.DeclaredEffects
+
+// Check refuses a declaration that is malformed or contradicts itself.
+func (d Declaration) Check() error {
+	names := slices.Concat(d.Reads, d.Writes, d.Destinations)
+	switch {
+	case d.Changes == "" && len(names) == 0 && !d.PublicResult && !d.TrustedResult:
+		return nil
+	case !slices.Contains([]api.Changes{api.ChangesNothing, api.ChangesUndoable, api.ChangesIrreversible}, d.Changes):
+		return errors.New(`"changes" must be "nothing", "undoable" or "irreversible"`)
+	case d.Changes == api.ChangesNothing && len(d.Writes) > 0:
+		return errors.New(`a tool that writes to a folder changes something; declare "undoable" or "irreversible"`)
+	case d.PublicResult && len(d.Reads) > 0:
+		return errors.New(`what is read from a folder is private; leave out "public_result"`)
+	case d.TrustedResult && len(d.Reads)+len(d.Destinations) > 0:
+		return errors.New(`anyone could have written a file or a site's answer; leave out "trusted_result"`)
+	case len(names) > maxDeclared:
+		return fmt.Errorf("%d folders and destinations are declared; the limit is %d", len(names), maxDeclared)
+	}
+	for _, name := range names {
+		if name == "" || len(name) > maxDeclaredName || visible.Line(name) != name {
+			return fmt.Errorf("%q is not a folder or destination: it takes 1 to %d bytes of visible text", visible.Clip(name, 80), maxDeclaredName)
+		}
+	}
+	_, err := d.destinations()
+	return err
+}
+
+// Effects is what the gate is told of one call. Folders are resolved anew each
+// time, and one that leads to a hidden place comes out hidden, which the gate denies.
+func (d Declaration) Effects(scope tool.Scope) (gate.Effects, error) {
+	if d.Changes == "" {
+		return gate.Effects{Labels: gate.Private | gate.Untrusted}, nil
+	}
+	reads, unread := folders(scope, d.Reads)
+	writes, unwritten := folders(scope, d.Writes)
+	destinations, err := d.destinations()
+	effects := gate.Effects{
+		Declared: true, Reads: reads, Writes: writes, Destinations: destinations,
+		ReadsOwnerData: !d.PublicResult,
+		Undoable:       d.Changes == api.ChangesUndoable,
+		// The gate expects a write outside the workspace to become a proposal.
+		// Other people's code may simply make it.
+		Irreversible: d.Changes == api.ChangesIrreversible ||
+			slices.ContainsFunc(writes, func(p layer.Path) bool { return p.Layer != layer.Workspace }),
+	}
+	if !d.PublicResult {
+		effects.Labels |= gate.Private
+	}
+	if !d.TrustedResult {
+		effects.Labels |= gate.Untrusted
+	}
+	if effects.Tier() == 0 {
+		effects.ReadsOwnerData = true // no declaration gets past the judge
+	}
+	return effects, errors.Join(unread, unwritten, err)
+}
+
+func folders(scope tool.Scope, names []string) (paths []layer.Path, err error) {
+	for _, name := range names {
+		path, err := scope.Files.Resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if owners := path.Layer == layer.Workspace || path.Layer == layer.Reference; !owners && scope.Files.HoldsHidden(path.Name) {
+			path.Layer = layer.Hidden
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+func (d Declaration) destinations() (all []gate.Destination, err error) {
+	for _, name := range d.Destinations {
+		address, err := gate.ParseAddress(name)
+		if strings.Contains(name, "*") {
+			err = errors.New("name each host or mail address in full")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the destination %q: %w", name, err)
+		}
+		all = append(all, gate.Destination{Kind: address.Kind(), Name: strings.ToLower(name)})
+	}
+	return all, nil
+}
