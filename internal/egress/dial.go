@@ -1,0 +1,18 @@
+package egress
+
+import (
+	"context"
+	"net"
+)
+
+// Dial connects to a host:port that the owner configured, whatever its address.
+func Dial(ctx context.Context, hostPort string) (net.Conn, error) {
+	return publicOr([]string{hostPort}).dial(ctx, "tcp", hostPort)
+}
+
+// Local reports whether the other end of conn is on this machine, so that what
+// is sent in clear crosses no network.
+func Local(conn net.Conn) bool {
+	remote, ok := conn.RemoteAddr().(*net.TCPAddr)
+	return ok && remote.IP.IsLoopback()
+}
