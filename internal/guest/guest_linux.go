@@ -14,10 +14,10 @@ import (
 const hostDescriptor = 3
 
 // Every call starts a guest, which has no use for the initialisers that follow.
-func init() { Main() }
+func init() { takeOver() }
 
-// Main returns at once unless this process is the guest, and then never returns.
-func Main() {
+// takeOver returns at once unless this process is the guest, and then never returns.
+func takeOver() {
 	if len(os.Args) != 1 || os.Args[0] != Name || os.Getpid() != 1 {
 		return
 	}

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 
 	"modernc.org/quickjs"
+
+	"albert/internal/sandbox/confined"
 )
 
 //go:embed prelude.js
@@ -24,27 +25,19 @@ const (
 
 // The child takes over here, before the rest of the program is initialised.
 func init() {
-	if len(os.Args) == 3 && os.Args[0] == childName {
-		os.Exit(serve(os.Args[1], os.Args[2]))
+	if child, ok := confined.Self(); ok && child.Name == childName {
+		// The engine reads the time zone as it starts, which takes a file.
+		e, err := newEngine(child.MemoryMB)
+		child.Serve(func() error {
+			if err == nil {
+				err = e.run(os.Stdin)
+			}
+			if err != nil {
+				return errors.New(describe(err, child.MemoryMB))
+			}
+			return nil
+		})
 	}
-}
-
-func serve(memory, cpu string) (status int) {
-	memoryMB, _ := strconv.Atoi(memory)
-	cpuSeconds, _ := strconv.Atoi(cpu)
-	e, err := newEngine(memoryMB)
-	if err == nil {
-		err = confine(memoryMB, cpuSeconds)
-	}
-	if err != nil {
-		fmt.Fprint(os.Stderr, err)
-		return exitUnconfined
-	}
-	if err := e.run(os.Stdin); err != nil {
-		fmt.Fprint(os.Stderr, describe(err, memoryMB))
-		return exitThrew
-	}
-	return 0
 }
 
 // engine lives as long as its process, so nothing in it is freed.

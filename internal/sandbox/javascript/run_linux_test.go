@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 var roomy = Limits{Time: time.Minute, MemoryMB: 32, OutputBytes: 1000}
@@ -111,53 +106,6 @@ func TestScriptsShareNothing(t *testing.T) {
 	if got := run(t, "typeof kept", roomy); got.Output != "undefined" {
 		t.Errorf("got %+v", got)
 	}
-}
-
-// Go code stands in for a script that has taken over its engine.
-func TestConfinementHoldsAgainstNativeCode(t *testing.T) {
-	const variable = "ALBERT_TEST_DECOY"
-	if decoy := os.Getenv(variable); decoy != "" {
-		fmt.Print(escapes(decoy))
-		os.Exit(0)
-	}
-	decoy := filepath.Join(t.TempDir(), "decoy")
-	if err := os.WriteFile(decoy, nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = []string{variable + "=" + decoy}
-	if out, err := child.CombinedOutput(); err != nil || string(out) != "[]" {
-		t.Errorf("the confined process could: %s (%v)", out, err)
-	}
-}
-
-func escapes(decoy string) (worked []string) {
-	if err := confine(32, 10); err != nil {
-		return []string{err.Error()}
-	}
-	second := func(_ any, err error) error { return err }
-	for name, err := range map[string]error{
-		"open":          second(unix.Open(decoy, unix.O_RDONLY, 0)),
-		"stat":          unix.Stat(decoy, new(unix.Stat_t)),
-		"make a folder": unix.Mkdir(decoy+".d", 0o700),
-		"make a socket": second(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)),
-		"signal":        unix.Kill(os.Getpid(), 0),
-		"map 8 GB":      second(unix.Mmap(-1, 0, 8<<30, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)),
-	} {
-		if err == nil {
-			worked = append(worked, name)
-		}
-	}
-	if err := unix.Exec(decoy+".missing", nil, nil); !errors.Is(err, unix.EPERM) {
-		worked = append(worked, "exec")
-	}
-	if pid, _, errno := unix.RawSyscall(unix.SYS_CLONE, uintptr(unix.SIGCHLD), 0, 0); errno == 0 {
-		if pid == 0 {
-			unix.Exit(0)
-		}
-		worked = append(worked, "fork")
-	}
-	return worked
 }
 
 func BenchmarkRun(b *testing.B) {

@@ -1,4 +1,4 @@
-package javascript
+package confined
 
 import (
 	"fmt"
@@ -13,13 +13,13 @@ import (
 // child, and names the running binary, even if an upgrade has replaced its file.
 func prepareChild() (binary string, err error) {
 	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
-		return "", fmt.Errorf("scripts need Linux 5.11 or later: %w", err)
+		return "", fmt.Errorf("confinement needs Linux 5.11 or later: %w", err)
 	}
 	return "/proc/self/exe", nil
 }
 
-// confine leaves this process its memory, its clock and its three pipes. The
-// engine has limits of its own; these hold even if a script subverts it.
+// confine leaves this process its memory, its clock and its three pipes. That
+// holds even if its input takes it over.
 func confine(memoryMB, cpuSeconds int) error {
 	const runtimeHeadroom = 1 << 30
 	statm, err := os.ReadFile("/proc/self/statm")

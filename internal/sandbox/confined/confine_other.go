@@ -1,10 +1,10 @@
 //go:build !linux
 
-package javascript
+package confined
 
 import "errors"
 
-var errNotLinux = errors.New("scripts run only on Linux, where their engine can be confined")
+var errNotLinux = errors.New("a process can be confined only on Linux")
 
 func prepareChild() (string, error) { return "", errNotLinux }
 
