@@ -64,7 +64,7 @@ func New(t testing.TB, flags ...string) *Albert {
 	Must(t, os.Mkdir(a.Work, 0o755))
 	a.Feed(Key, append([]string{
 		"init", "--yes", "--provider", "openai-compatible", "--base-url", a.Model.URL, "--api-key-stdin",
-		"--model", "agent", "--judge-model", "judge", "--reporter-model", "reporter",
+		"--model", "agent", "--judge-model", "judge", "--reader-model", "reader", "--reporter-model", "reporter",
 		"--workspace", a.Work, "--secret-store", "file", "--web-port", "0",
 	}, flags...)...)
 	return a

@@ -15,6 +15,7 @@ import (
 const (
 	Agent    = "agent"
 	Judge    = "judge"
+	Reader   = "reader"
 	Reporter = "reporter"
 )
 
@@ -94,7 +95,8 @@ func (s *Server) Script(replies ...Reply) {
 }
 
 // Handle makes f answer for a model. Nil restores the default: the agent follows
-// its script, the judge approves everything and the reporter says "Report.".
+// its script, the judge approves everything, the reader says "Reading." and the
+// reporter says "Report.".
 func (s *Server) Handle(model string, f func(Request) Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -155,6 +157,8 @@ func (s *Server) usual(r Request) Reply {
 		return s.nextScripted()
 	case Judge:
 		return Verdicts(r, "APPROVE", "high")
+	case Reader:
+		return Reply{Text: "Reading."}
 	case Reporter:
 		return Reply{Text: "Report."}
 	}

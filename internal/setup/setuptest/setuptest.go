@@ -34,7 +34,7 @@ func New(t testing.TB, modelURL string, change func(*config.Config)) *setup.Seal
 	t.Cleanup(func() { _ = os.Chmod(filepath.Join(dir, home.Quarantine), 0o700) })
 	text, err := config.Update(config.Template(), func(c *config.Config) {
 		c.Provider, c.BaseURL = "openai-compatible", modelURL
-		c.Model, c.JudgeModel, c.JudgePin, c.ReporterModel = "agent", "judge", "judge", "reporter"
+		c.Model, c.JudgeModel, c.JudgePin, c.ReaderModel, c.ReporterModel = "agent", "judge", "judge", "reader", "reporter"
 		c.Workspaces = []string{workspace}
 		c.SecretStore, c.QuarantineKey = "file", recipient
 		c.Web.Port = 0
