@@ -55,8 +55,10 @@ type Approval struct {
 	// Folder, when set, is the folder that the answer may also grant for reading.
 	Folder string `json:"folder,omitempty"`
 	// Grantable says that the answer may also grant Destinations to this tool.
-	Grantable bool      `json:"grantable,omitempty"`
-	Expires   time.Time `json:"expires"`
+	Grantable bool `json:"grantable,omitempty"`
+	// Always is a drafted rule for these Destinations, to append to the constitution.
+	Always  string    `json:"always,omitempty"`
+	Expires time.Time `json:"expires"`
 }
 
 // Answer is the owner's answer to an approval.

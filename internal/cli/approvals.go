@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -22,44 +24,73 @@ func (a *app) approvalsCommand() *cobra.Command {
 	}.command(a)
 	show := a.command("show ID", "Print a waiting call's whole card", "albert approvals show k3f7q2m5x6ab", a.showApproval)
 
-	yes, no := api.Answer{Approve: true}, api.Answer{}
+	yes := terminal.Choice{Answer: api.Answer{Approve: true}}
 	approve := a.command("approve ID", "Let a waiting call run, once", "albert approvals approve k3f7q2m5x6ab", a.answer(&yes, "Approved"))
-	approve.Flags().BoolVar(&yes.Grant, "grant", false, "also let the conversation read the card's folder, for an hour")
-	deny := a.command("deny ID", "Refuse a waiting call", "albert approvals deny k3f7q2m5x6ab", a.answer(&no, "Denied"))
-	return group("approvals", "Answer the calls that wait for you", list, show, approve, deny)
+	approve.Flags().BoolVar(&yes.Grant, "grant", false, "also grant the card's folder or destination to the conversation, for an hour")
+	approve.Flags().BoolVar(&yes.Always, "always", false, "also draft a rule for the card's destination")
+	edit := a.command("edit ID", "Edit an item of the outbox, then approve it", "albert approvals edit k3f7q2m5x6ab", a.answer(&terminal.Choice{Edit: true}, "Approved"))
+	deny := a.command("deny ID", "Refuse a waiting call", "albert approvals deny k3f7q2m5x6ab", a.answer(&terminal.Choice{}, "Denied"))
+	return group("approvals", "Answer the calls that wait for you", list, show, approve, edit, deny)
+}
+
+func findCard(ctx context.Context, c *client.Client, id string) (api.Approval, error) {
+	approvals, err := client.Call(ctx, c, api.ListApprovals, api.None{})
+	if err != nil {
+		return api.Approval{}, err
+	}
+	at := slices.IndexFunc(approvals, func(p api.Approval) bool { return p.ID == id })
+	if at < 0 {
+		return api.Approval{}, fmt.Errorf("no approval %q is waiting; see `albert approvals list`", id)
+	}
+	return approvals[at], nil
 }
 
 func (a *app) showApproval(ctx context.Context, c *client.Client, args []string) error {
-	approvals, err := client.Call(ctx, c, api.ListApprovals, api.None{})
-	if err != nil {
-		return err
+	card, err := findCard(ctx, c, args[0])
+	if err == nil {
+		terminal.NewScreen(a.out).Card(card)
+		a.field("With --grant", card.Folder)
 	}
-	at := slices.IndexFunc(approvals, func(p api.Approval) bool { return p.ID == args[0] })
-	if at < 0 {
-		return fmt.Errorf("no approval %q is waiting; see `albert approvals list`", args[0])
-	}
-	terminal.NewScreen(a.out).Card(approvals[at])
-	a.field("With --grant", approvals[at].Folder)
-	return nil
+	return err
 }
 
-func (a *app) answer(answer *api.Answer, done string) action {
+func (a *app) answer(choice *terminal.Choice, done string) action {
 	return func(ctx context.Context, c *client.Client, args []string) error {
-		answer.ID = args[0]
-		_, err := client.Call(ctx, c, api.AnswerApproval, *answer)
-		if err == nil {
-			a.printf("%s %s.\n", done, answer.ID)
+		card, err := findCard(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		choice.ID = card.ID
+		if err = a.choose(ctx, c, card, *choice); err == nil {
+			a.printf("%s %s.\n", done, card.ID)
 		}
 		return err
 	}
 }
 
+// choose carries out what the owner chose on a card.
+func (a *app) choose(ctx context.Context, c *client.Client, card api.Approval, choice terminal.Choice) error {
+	switch {
+	case choice.Edit && card.Kind != api.OutboxCard:
+		return errors.New("only an item of the outbox can be edited; approve or deny this one")
+	case choice.Grant && card.Folder == "" && !card.Grantable, choice.Always && card.Always == "":
+		return errors.New("this card has no folder or destination that could be allowed for longer; approve it once, or deny it")
+	case choice.Edit:
+		return a.editAndApprove(ctx, c, card)
+	}
+	_, err := client.Call(ctx, c, api.AnswerApproval, choice.Answer)
+	if err == nil && choice.Always {
+		err = a.draftAlways(ctx, c, card)
+	}
+	return err
+}
+
 func (a *app) grantsCommand() *cobra.Command {
 	list := listing[api.Grant]{
 		short: "List the grants in force", example: "albert grants list",
-		fetch: all(api.ListGrants), empty: "No grants are in force.", header: "ID CONVERSATION EXPIRES ACCESS FOLDER",
+		fetch: all(api.ListGrants), empty: "No grants are in force.", header: "ID CONVERSATION EXPIRES ACCESS TO",
 		row: func(g api.Grant) []string {
-			return []string{g.ID, g.Conversation, when(g.Expires), grantAccess(g), g.Folder}
+			return []string{g.ID, g.Conversation, when(g.Expires), grantAccess(g), g.Folder + g.Destination}
 		},
 	}.command(a)
 
@@ -91,7 +122,7 @@ func grantAccess(grant api.Grant) string {
 	if grant.Write {
 		return "write"
 	}
-	return "read"
+	return cmp.Or(grant.Tool, "read")
 }
 
 func (a *app) alertsCommand() *cobra.Command {

@@ -90,17 +90,24 @@ func (a *app) replay(ctx context.Context, c *client.Client, text string) error {
 	return nil
 }
 
-// editConstitution keeps its draft in Albert's home, which no tool can reach,
-// and until it is saved, so that a mistake loses no work.
-func (a *app) editConstitution(ctx context.Context, c *client.Client) error {
+// constitutionDraft gives the path of the draft. It lies in Albert's home, which
+// no tool can reach, and stays until it is saved, so that a mistake loses no work.
+func (a *app) constitutionDraft(ctx context.Context, c *client.Client) (string, error) {
 	draft := filepath.Join(a.home, "constitution.draft.md")
-	current, err := client.Call(ctx, c, api.GetConstitution, api.None{})
-	if err != nil {
-		return err
-	}
 	if _, err := os.Stat(draft); !errors.Is(err, fs.ErrNotExist) {
 		a.warnf("Opening your unsaved draft, %s.\n", draft)
-	} else if err := home.WriteFile(draft, []byte(current.Text)); err != nil {
+		return draft, nil
+	}
+	current, err := client.Call(ctx, c, api.GetConstitution, api.None{})
+	if err != nil {
+		return "", err
+	}
+	return draft, home.WriteFile(draft, []byte(current.Text))
+}
+
+func (a *app) editConstitution(ctx context.Context, c *client.Client) error {
+	draft, err := a.constitutionDraft(ctx, c)
+	if err != nil {
 		return err
 	}
 	if err := a.runEditor(ctx, draft); err != nil {

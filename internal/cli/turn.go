@@ -44,7 +44,7 @@ type openCard struct {
 }
 
 type cardResult struct {
-	answer api.Answer
+	answer terminal.Choice
 	err    error
 }
 
@@ -147,7 +147,7 @@ func (f *follower) await(approval api.Approval) {
 }
 
 func (f *follower) settle(call api.Call) {
-	if call.Outcome != api.Waiting {
+	if call.Outcome != api.Waiting && call.Outcome != api.Held {
 		f.forget(call.ID)
 	}
 }
@@ -194,15 +194,28 @@ func (f *follower) closeCard() {
 
 func (f *follower) answer(ctx context.Context, result cardResult) error {
 	f.card.withdraw()
+	card := f.open[0]
 	f.card, f.open = nil, f.open[1:]
 	if result.err != nil { // Ctrl-C, or the terminal is gone
 		return f.stop(ctx, os.Interrupt)
 	}
-	_, err := client.Call(ctx, f.client, api.AnswerApproval, result.answer)
-	if err != nil {
+	if err := f.choose(ctx, card, result.answer); err != nil {
+		if result.answer.Edit {
+			f.open = slices.Insert(f.open, 0, card)
+		}
 		terminal.NewScreen(f.app.err).Note("Your answer was not taken", err.Error())
 	}
 	return nil
+}
+
+func (f *follower) choose(ctx context.Context, card api.Approval, choice terminal.Choice) error {
+	if !choice.Edit {
+		return f.app.choose(ctx, f.client, card, choice)
+	}
+	return f.console.Lend(func(keyboard *os.File) error {
+		onTerminal := app{home: f.app.home, in: keyboard, out: f.app.err, err: f.app.err}
+		return onTerminal.choose(ctx, f.client, card, choice)
+	})
 }
 
 // stop asks for the turn to end. The second time, it gives up waiting for that.

@@ -9,6 +9,7 @@ import (
 
 	"albert/api"
 	"albert/internal/approval"
+	"albert/internal/constitution"
 	"albert/internal/judge"
 	"albert/internal/layer"
 )
@@ -32,6 +33,9 @@ func (d *Dispatcher) card(c *call) api.Approval {
 	}
 	for _, destination := range effects.Destinations {
 		card.Destinations = append(card.Destinations, destination.Name)
+	}
+	if card.Grantable {
+		card.Always = constitution.DraftRule(card.Tool, card.Destinations)
 	}
 	return card
 }

@@ -16,12 +16,40 @@ const (
 	restAfter  = 250 * time.Millisecond
 )
 
+// Choice is the key that the owner pressed on a card.
+type Choice struct {
+	api.Answer
+	// Edit asks to edit the call first, and is no answer yet. Always also drafts its rule.
+	Edit, Always bool
+}
+
+// choices gives a card's keys, and the question that names them.
+func choices(approval api.Approval) (map[string]Choice, line) {
+	yes := api.Answer{ID: approval.ID, Approve: true}
+	grant := Choice{Answer: api.Answer{ID: approval.ID, Approve: true, Grant: true}}
+	keys := map[string]Choice{"y": {Answer: yes}, "n": {Answer: api.Answer{ID: approval.ID}}}
+	question := line{bold.of("Allow this? "), plain.of("[y] yes  [n] no")}
+	offer := func(offered bool, key string, choice Choice, meaning string) {
+		if offered {
+			keys[key], question = choice, append(question, plain.of("  ["+key+"] "+meaning))
+		}
+	}
+	if approval.Kind == api.ShareCard {
+		question[0] = bold.of("Share such answers with the agent? ")
+	}
+	offer(approval.Kind == api.OutboxCard, "e", Choice{Edit: true}, "edit")
+	offer(approval.Folder != "", "g", grant, "yes, and let this conversation read "+approval.Folder)
+	offer(approval.Grantable, "g", grant, "yes, for an hour in this conversation")
+	offer(approval.Always != "", "a", Choice{Answer: yes, Always: true}, "yes, and draft a rule")
+	return keys, question
+}
+
 // Ask shows an approval and reads a one-key answer. It returns ErrInterrupted
 // on Ctrl-C, and ctx's error if the question is withdrawn.
-func (c *Console) Ask(ctx context.Context, approval api.Approval) (api.Answer, error) {
+func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error) {
 	restore, err := c.raw()
 	if err != nil {
-		return api.Answer{}, err
+		return Choice{}, err
 	}
 	defer restore()
 	limit := c.screen.width()
@@ -29,17 +57,17 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (api.Answer, e
 	if room := c.screen.room(); room > 0 && len(lines) >= room {
 		lines = append(lines, line{yellow.of(fmt.Sprintf("The card has %s lines. Scroll up to read it all.", Count(len(lines))))})
 	}
-	question := line{bold.of("Allow this? "), plain.of("[y] yes  [n] no")}
-	if approval.Folder != "" {
-		question = append(question, plain.of("  [g] yes, and let this conversation read "+approval.Folder))
-	}
+	keys, question := choices(approval)
 	c.screen.print(lines...)
-	answer, err := c.readAnswer(ctx, approval, question.wrap(limit))
+	answer, err := c.readAnswer(ctx, keys, question.wrap(limit))
 	switch {
 	case errors.Is(err, context.Canceled):
 		c.screen.Hint("Closed: this was answered elsewhere, or has ended.")
 	case err != nil:
 		c.screen.Hint("Not answered.")
+	case answer.Edit:
+	case answer.Grant && approval.Folder == "":
+		c.screen.Hint("You approved, and granted the destination.")
 	case answer.Grant:
 		c.screen.Hint("You approved, and granted the folder.")
 	case answer.Approve:
@@ -52,16 +80,12 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (api.Answer, e
 
 // readAnswer takes only a key that stands alone, with the question showing. So
 // neither type-ahead, a paste, nor a word such as "good" answers it.
-func (c *Console) readAnswer(ctx context.Context, approval api.Approval, question []line) (api.Answer, error) {
-	answers := map[string]api.Answer{"y": {ID: approval.ID, Approve: true}, "n": {ID: approval.ID}}
-	if approval.Folder != "" {
-		answers["g"] = api.Answer{ID: approval.ID, Approve: true, Grant: true}
-	}
+func (c *Console) readAnswer(ctx context.Context, answers map[string]Choice, question []line) (Choice, error) {
 	for {
 		err := c.await(ctx, restBefore)
 		armed := errors.Is(err, errSilence)
 		if err != nil && !armed {
-			return api.Answer{}, err
+			return Choice{}, err
 		}
 		if armed && c.screen.moves {
 			c.screen.draw(nil, question)
@@ -70,10 +94,10 @@ func (c *Console) readAnswer(ctx context.Context, approval api.Approval, questio
 		}
 		k, err := c.readKey(ctx)
 		if err != nil {
-			return api.Answer{}, err
+			return Choice{}, err
 		}
 		if k.name == ctrl('C') {
-			return api.Answer{}, ErrInterrupted
+			return Choice{}, ErrInterrupted
 		}
 		if answer, ok := answers[strings.ToLower(k.text)]; ok && armed && !k.pasted && c.rests(ctx) {
 			return answer, nil

@@ -16,6 +16,9 @@ import (
 func card(approval api.Approval, limit int) []line {
 	limit -= marginWidth
 	body := arguments(approval.Arguments, limit)
+	for _, detail := range approval.Details {
+		body = append(body, quoted(detail.Name, plain.linesOf(detail.Text), limit)...)
+	}
 	if approval.Diff != "" {
 		body = append(body, quoted("the change", diffLines(approval.Diff), limit)...)
 	}
@@ -42,7 +45,11 @@ func card(approval api.Approval, limit int) []line {
 			}
 		}
 	}
-	title := line{bold.of("Approval " + approval.ID + ": " + approval.Tool)}.wrap(limit)
+	heading := "Approval " + approval.ID + ": " + approval.Tool
+	if approval.Items > 0 {
+		heading = fmt.Sprintf("Outbox, %d of %d. %s", approval.Item, approval.Items, heading)
+	}
+	title := line{bold.of(heading)}.wrap(limit)
 	return append(behind(yellow.of("╔ "), yellow.of("║ "), append(title, body...)), line{yellow.of("╚═")})
 }
 

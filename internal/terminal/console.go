@@ -85,6 +85,24 @@ func (c *Console) Hold() (restore func(), err error) {
 	}, nil
 }
 
+// Lend gives the keyboard, in its usual mode, to an editor or a plain question.
+func (c *Console) Lend(use func(keyboard *os.File) error) error {
+	fd := int(c.in.Fd())
+	held, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil {
+		return fmt.Errorf("read the terminal's mode: %w", err)
+	}
+	mode := *held
+	mode.Lflag |= unix.ECHO | unix.ICANON | unix.IEXTEN | unix.ISIG
+	mode.Iflag |= unix.ICRNL
+	if err := unix.IoctlSetTermios(fd, setTermios, &mode); err != nil {
+		return fmt.Errorf("set the terminal's mode: %w", err)
+	}
+	err = use(c.in)
+	c.screen.control(markPastes) // an editor turns this off as it leaves
+	return errors.Join(err, unix.IoctlSetTermios(fd, setTermios, held))
+}
+
 // raw is Hold's mode with Ctrl-C as a key.
 func (c *Console) raw() (restore func(), err error) { return c.without(unix.ISIG) }
 

@@ -97,6 +97,10 @@ func callDetails(call api.Call, limit int) []line {
 			lines = append(lines, remark(dim.of(label+": "), text, limit)...)
 		}
 	}
+	if call.Answer != "" {
+		lines = append(lines, line{dim.of("the reader model's answer, for you alone:")})
+		lines = append(lines, voice(reporterMargin, call.Answer, limit)...)
+	}
 	detail("reason", call.Reason)
 	if call.Outcome != api.Done && call.Verdict != "allow" {
 		detail("rule", call.Rule)

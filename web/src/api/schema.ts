@@ -66,6 +66,8 @@ export type Approval = {
   folder?: string;
   /** Grantable says that the answer may also grant Destinations to this tool. */
   grantable?: boolean;
+  /** Always is a drafted rule for these Destinations, to append to the constitution. */
+  always?: string;
   expires: string;
 };
 
