@@ -21,12 +21,14 @@ const version = 1
 type File struct {
 	Version  int           `json:"version"`
 	Programs []ProgramTool `json:"program_tools,omitempty"`
+	Accounts []Account     `json:"accounts,omitempty"`
 }
 
 // check holds each section to its own rules.
 func (f File) check() error {
 	return errors.Join(
 		checkPrograms(f.Programs),
+		checkAccounts(f.Accounts),
 	)
 }
 
