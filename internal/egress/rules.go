@@ -51,6 +51,27 @@ func onlyLocal(allowed string) rule {
 	}
 }
 
+// asNamed admits a local address only where the destination itself shows it,
+// so the owner who reads the destination knows where it leads.
+func asNamed(destination string, address netip.Addr) error {
+	host, _, _ := net.SplitHostPort(destination)
+	address = address.Unmap()
+	switch {
+	case same(host, "localhost"):
+		if !address.IsLoopback() {
+			return refuse(destination, address.String()+" is not on this machine")
+		}
+		return nil
+	case isPublic(address):
+		return nil
+	case !isLocal(address) || address.IsUnspecified():
+		return refuse(destination, address.String()+" is a reserved address")
+	case host != address.String():
+		return refuse(destination, "this name leads to "+address.String()+", a local address, which must be granted as that address")
+	}
+	return nil
+}
+
 // same ignores ASCII case only: Unicode folding would equate different hosts.
 func same(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
 

@@ -61,10 +61,10 @@ func serve(conn *Conn) error {
 	for {
 		var next Request
 		streams, err := conn.Receive(&next)
-		if err != nil || next.Run == nil || len(streams) != maxDescriptors {
+		if err != nil || !next.Listen && (next.Run == nil || len(streams) != maxDescriptors) {
 			os.Exit(1) // the connection is the launcher's to write now
 		}
-		launcher.jobs <- job{Run: next.Run, streams: streams, writable: writable}
+		launcher.jobs <- job{Request: next, streams: streams, writable: writable}
 	}
 }
 
@@ -109,20 +109,6 @@ func steps(list ...step) error {
 		}
 	}
 	return nil
-}
-
-func raiseLoopback() error {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer closeAll(fd)
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
 }
 
 func closeAll(descriptors ...int) {

@@ -19,7 +19,7 @@ type launcher struct {
 }
 
 type job struct {
-	*Run
+	Request
 	streams  []int
 	writable []string
 }
@@ -33,16 +33,22 @@ func startLauncher(conn *Conn) *launcher {
 		fenceErr := fenceWrites(next.writable)
 		for ; ; next = <-l.jobs {
 			var reply Reply
+			var sockets []int
 			err := fenceErr
-			if err == nil {
+			switch {
+			case err != nil:
+			case next.Listen:
+				sockets, reply.Port, err = listen()
+			default:
 				reply.Code, err = next.run()
 			}
 			if err != nil {
 				reply.Error = err.Error()
 			}
-			if conn.Send(reply) != nil {
+			if conn.Send(reply, sockets...) != nil {
 				os.Exit(1)
 			}
+			closeAll(sockets...)
 		}
 	}()
 	return l
@@ -50,14 +56,14 @@ func startLauncher(conn *Conn) *launcher {
 
 // run returns once the command and everything that it left behind are gone.
 func (j job) run() (code int, err error) {
-	command, err := syscall.ForkExec(j.Argv[0], j.Argv, &syscall.ProcAttr{
-		Env:   j.Env,
+	command, err := syscall.ForkExec(j.Run.Argv[0], j.Run.Argv, &syscall.ProcAttr{
+		Env:   j.Run.Env,
 		Files: []uintptr{uintptr(j.streams[0]), uintptr(j.streams[1]), uintptr(j.streams[2])},
 		Sys:   &syscall.SysProcAttr{Setpgid: true},
 	})
 	closeAll(j.streams...)
 	if err != nil {
-		return 0, fmt.Errorf("start %q: %w", j.Argv[0], err)
+		return 0, fmt.Errorf("start %q: %w", j.Run.Argv[0], err)
 	}
 	for {
 		var status unix.WaitStatus

@@ -15,11 +15,13 @@ import (
 // Name is the guest's argv[0]. Its connection to the host is descriptor 3.
 const Name = "albert-guest"
 
-// Request holds exactly one of the three requests.
+// Request holds exactly one request.
 type Request struct {
 	Prepare *Prepare
 	Claim   *Claim
 	Run     *Run
+	// Listen opens a loopback port. Its reply carries the listening socket.
+	Listen bool
 }
 
 // Prepare mounts what seldom changes from call to call. Its reply carries two
@@ -47,6 +49,7 @@ type Run struct {
 type Reply struct {
 	Error string
 	Code  int
+	Port  int
 }
 
 const maxDescriptors = 3

@@ -23,14 +23,12 @@ type feature struct {
 // features lists every part, in the order in which the model sees their tools.
 var features = []func(*core) (feature, error){
 	workspaceTools,
+	programTools,
 }
 
 func workspaceTools(c *core) (feature, error) {
-	return feature{tools: append(files.Tools(),
-		shell.Tool(c.backend, c.sealed.SandboxLimits(), c.sealed.ToolchainBins()),
-		compute.Tool(),
-		concern.Tool(),
-	)}, nil
+	commands, err := shell.Tool(c.backend, c.broker(), c.sealed.SandboxLimits(), c.sealed.ToolchainBins())
+	return feature{tools: append(files.Tools(), commands, compute.Tool(), concern.Tool())}, err
 }
 
 func (c *core) openFeatures() (opened []feature, err error) {

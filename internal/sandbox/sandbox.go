@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"time"
 
 	"albert/internal/change"
@@ -46,6 +47,11 @@ type Sandbox interface {
 	// cancelling returns the context's cause; both spoil the sandbox, so that
 	// half-done work cannot be copied out.
 	Execute(ctx context.Context, command Command) (Exit, error)
+	// Listen opens a TCP port on the sandbox's own 127.0.0.1, between commands.
+	// What they send there arrives at the returned listening socket, which is
+	// the caller's to close. It is a file because the guest links this package,
+	// and would start later if it had to wait for package net.
+	Listen() (socket *os.File, port int, err error)
 	// CopyIn puts a file under InputDir.
 	CopyIn(name string, content io.Reader) error
 	// CopyOut returns what the commands wrote, unchecked. No command runs

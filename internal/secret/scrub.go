@@ -45,6 +45,17 @@ func (s *scrubber) learn(value string) {
 	}
 }
 
+// Spellings lists v in plain and in the common encodings. It is empty for a
+// value that is too short to be told from ordinary text.
+func (v Value) Spellings() []string {
+	value := strings.TrimSpace(v.Reveal())
+	if len(value) < minScrubbed {
+		return nil
+	}
+	all := spell(value)
+	return append(all.exact, all.wrappable...)
+}
+
 func spell(value string) spellings {
 	quoted, _ := json.Marshal(value) // A string always marshals.
 	query := url.QueryEscape(value)

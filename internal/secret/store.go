@@ -145,18 +145,24 @@ func (s *Store) Key(purpose string) []byte {
 
 // Get reads a secret from the vault, so a changed one takes effect at once.
 func (s *Store) Get(name string) (Value, error) {
+	value, _, err := s.GetBound(name)
+	return value, err
+}
+
+// GetBound is Get, with the hosts that this very value is bound to.
+func (s *Store) GetBound(name string) (Value, []string, error) {
 	if err := CheckName(name); err != nil {
-		return Value{}, err
+		return Value{}, nil, err
 	}
 	secrets, err := s.read()
 	if err != nil {
-		return Value{}, err
+		return Value{}, nil, err
 	}
 	found, ok := secrets[name]
 	if !ok {
-		return Value{}, fmt.Errorf("%w: %s; add it with `albert secret set %[2]s`", ErrNotFound, name)
+		return Value{}, nil, fmt.Errorf("%w: %s; add it with `albert secret set %[2]s`", ErrNotFound, name)
 	}
-	return New(string(found.Value)), nil
+	return New(string(found.Value)), slices.Clone(found.Hosts), nil
 }
 
 // Set adds or replaces a secret, together with the hosts that it is bound to.

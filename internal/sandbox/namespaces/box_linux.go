@@ -1,6 +1,7 @@
 package namespaces
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,20 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 		return sandbox.Exit{}, cause
 	}
 	return sandbox.Exit{Code: reply.Code}, err
+}
+
+func (b *box) Listen() (*os.File, int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.usable(); err != nil {
+		return nil, 0, err
+	}
+	reply, err := b.ask(guest.Request{Listen: true})
+	if err != nil || len(reply.descriptors) != 1 {
+		closeAll(reply.descriptors...)
+		return nil, 0, fmt.Errorf("open a port in the sandbox: %w", cmp.Or(err, errors.New("no socket came back")))
+	}
+	return os.NewFile(uintptr(reply.descriptors[0]), "sandbox port"), reply.Port, nil
 }
 
 func (b *box) CopyIn(name string, content io.Reader) error {

@@ -121,13 +121,18 @@ func (p *process) prepare() error {
 	return err
 }
 
+// answer is a reply with the descriptors that came with it.
+type answer struct {
+	guest.Reply
+	descriptors []int
+}
+
 // ask sends a request, gives up the descriptors, and waits for the answer.
-func (p *process) ask(request guest.Request, descriptors ...int) (guest.Reply, error) {
-	var reply guest.Reply
-	err := p.conn.Send(request, descriptors...)
+func (p *process) ask(request guest.Request, descriptors ...int) (reply answer, err error) {
+	err = p.conn.Send(request, descriptors...)
 	closeAll(descriptors...)
 	if err == nil {
-		_, err = p.conn.Receive(&reply)
+		reply.descriptors, err = p.conn.Receive(&reply.Reply)
 	}
 	if err != nil {
 		p.end(errGuestDied) // an earlier reason stays

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"albert/internal/egress/broker"
 	"albert/internal/gate"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
@@ -25,27 +26,36 @@ const (
 	maxOutput      = 256 << 20
 )
 
-const description = "Run bash in the workspace, in a fresh sandbox with no network. Only workspace changes persist; " +
-	".git is read-only. To propose a file elsewhere, write it to $ALBERT_EXCHANGE/<absolute path>."
+const description = "Run bash in the workspace, in a fresh sandbox with no network but to `hosts`. " +
+	"Only workspace changes persist; .git is read-only. To propose a file elsewhere, write it to $ALBERT_EXCHANGE/<absolute path>."
 
-const schema = `{"type":"object","properties":{"command":{"type":"string"},"timeout_seconds":{"type":"integer"}},` +
+const schema = `{"type":"object","properties":{"command":{"type":"string"},"timeout_seconds":{"type":"integer"},` +
+	`"hosts":{"type":"array","items":{"type":"string"}},"credentials":{"type":"array","items":{"type":"string"}}},` +
 	`"required":["command"],"additionalProperties":false}`
 
 type arguments struct {
-	Command        string  `json:"command"`
-	TimeoutSeconds float64 `json:"timeout_seconds"` // the schema takes 30.0 for an integer
+	Command        string   `json:"command"`
+	TimeoutSeconds float64  `json:"timeout_seconds"` // the schema takes 30.0 for an integer
+	Hosts          []string `json:"hosts,omitempty"`
+	Credentials    []string `json:"credentials,omitempty"`
 }
 
 type shell struct {
 	backend sandbox.Backend
+	broker  *broker.Broker
 	limits  sandbox.Limits
 	path    string
 }
 
 // Tool returns the shell tool. Commands are looked for in binDirs first.
-func Tool(backend sandbox.Backend, limits sandbox.Limits, binDirs []string) tool.Tool {
-	s := shell{backend, limits.WithDefaults(), strings.Join(append(slices.Clone(binDirs), sandbox.SystemPath), ":")}
-	return tool.Tool{Name: "shell", Description: description, Schema: json.RawMessage(schema), Describe: tool.Typed(s.describe)}
+func Tool(backend sandbox.Backend, b *broker.Broker, limits sandbox.Limits, binDirs []string) (tool.Tool, error) {
+	s := shell{backend, b, limits.WithDefaults(), strings.Join(append(slices.Clone(binDirs), sandbox.SystemPath), ":")}
+	text := description
+	usable, err := b.Credentials()
+	if len(usable) > 0 {
+		text += " Each of `credentials` is set as $NAME, for authentication headers to its hosts: " + broker.Names(usable) + "."
+	}
+	return tool.Tool{Name: "shell", Description: text, Schema: json.RawMessage(schema), Describe: tool.Typed(s.describe)}, err
 }
 
 func (s shell) describe(scope tool.Scope, args arguments) (tool.Action, error) {
@@ -59,19 +69,26 @@ func (s shell) describe(scope tool.Scope, args arguments) (tool.Action, error) {
 	case args.TimeoutSeconds < 0 || args.TimeoutSeconds > maxSeconds:
 		return tool.Action{}, fmt.Errorf("timeout_seconds must be from 1 to %d", maxSeconds)
 	}
+	network, err := s.planNetwork(args)
+	if err != nil {
+		return tool.Action{}, err
+	}
 	var reads []layer.Path
 	for _, folder := range scope.Files.Folders() {
 		reads = append(reads, layer.Path{Name: folder.Path, Layer: folder.Layer, Root: folder.Path})
 	}
 	return tool.Action{
-		Effects:   gate.Effects{Declared: true, Undoable: true, Reads: reads, Labels: gate.Private | gate.Untrusted},
+		Effects: gate.Effects{
+			Declared: true, Undoable: true, Reads: reads, Labels: gate.Private | gate.Untrusted,
+			Irreversible: network.granted(), Destinations: network.destinations, Credentials: network.request.Credentials,
+		},
 		Summary:   args.Command,
-		Contained: true,
-		Run:       func(ctx context.Context) (tool.Result, error) { return s.run(ctx, scope, args) },
+		Contained: !network.granted(),
+		Run:       func(ctx context.Context) (tool.Result, error) { return s.run(ctx, scope, args, network) },
 	}, nil
 }
 
-func (s shell) run(ctx context.Context, scope tool.Scope, args arguments) (tool.Result, error) {
+func (s shell) run(ctx context.Context, scope tool.Scope, args arguments, network network) (tool.Result, error) {
 	mounts, err := scope.Files.Mounts()
 	if err != nil {
 		return tool.Result{}, err
@@ -81,27 +98,33 @@ func (s shell) run(ctx context.Context, scope tool.Scope, args arguments) (tool.
 		return tool.Result{}, err
 	}
 	result := tool.Result{Release: func() { _ = box.Destroy() }}
+	env, closeProxy, err := network.open(s.broker, box)
+	if err != nil {
+		result.Release()
+		return tool.Result{}, err
+	}
 	output := newExcerpt(scope.MaxResult)
 	program := interpreter()
 	exit, err := box.Execute(ctx, sandbox.Command{
 		Argv:      []string{program, "-c", args.Command},
-		Env:       []string{"PATH=" + s.path, "SHELL=" + program},
+		Env:       append(env, "PATH="+s.path, "SHELL="+program),
 		Stdout:    output,
 		Stderr:    output,
 		Timeout:   time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds)) * time.Second,
 		MaxOutput: maxOutput,
 	})
+	closeProxy()
 	if err == nil {
 		result.Changes, err = box.CopyOut()
 	}
 	if err == nil {
-		result.Text, result.Failed = output.text(s.exitNote(exit, output)), exit.Code != 0
+		result.Text, result.Failed = output.text(network.annotate(s.exitNote(exit, output))), exit.Code != 0
 		return result, nil
 	}
 	result.Release()
 	if limit, ok := errors.AsType[*sandbox.LimitError](err); ok {
 		note := fmt.Sprintf("[%v; its changes were dropped. %s]", limit, remedy(limit.Resource))
-		return tool.Result{Text: output.text(note), Failed: true}, nil
+		return tool.Result{Text: output.text(network.annotate(note)), Failed: true}, nil
 	}
 	return tool.Result{}, fmt.Errorf("%w; the command's changes were dropped", err)
 }
@@ -126,6 +149,8 @@ func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
 		return fmt.Sprintf("[exit status %d; here only mv can rename an existing folder.]", exit.Code)
 	case output.mentions("too large for defined data type"):
 		return fmt.Sprintf("[exit status %d; commands cannot change files of another user or group, but the file tools can.]", exit.Code)
+	case lacksNetwork(output):
+		return fmt.Sprintf("[exit status %d; a command reaches only the hosts named in `hosts`, through $HTTPS_PROXY.]", exit.Code)
 	default:
 		return fmt.Sprintf("[exit status %d]", exit.Code)
 	}

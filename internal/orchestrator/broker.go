@@ -1,0 +1,6 @@
+package orchestrator
+
+import "albert/internal/egress/broker"
+
+// broker opens the proxies of calls that were granted hosts or credentials.
+func (c *core) broker() *broker.Broker { return broker.New(c.sealed.Secrets) }
