@@ -15,7 +15,7 @@ const (
 	freshLife   = 5 * time.Minute
 	sessionLife = 7 * 24 * time.Hour
 
-	maxLoginBytes = 64 << 10
+	maxLoginBytes = 1 << 20
 	loginPatience = 20 * time.Second
 )
 
@@ -24,6 +24,11 @@ type session struct {
 }
 
 var errSpentLink = &api.Error{Status: http.StatusUnauthorized, Message: "this link has been used or has expired; run `albert open` for a new one"}
+
+func (u *UI) newCode() (code string, expires time.Time) {
+	expires = time.Now().Add(linkLife)
+	return u.links.add(struct{}{}, expires), expires
+}
 
 func (u *UI) loginRoutes(core *attached, origin string) http.Handler {
 	mux := http.NewServeMux()

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
-	"time"
 
 	"albert/api"
 	"albert/internal/audit"
@@ -114,8 +113,8 @@ func (u *UI) Link() (api.WebLink, error) {
 	if err != nil {
 		return api.WebLink{}, err
 	}
-	expires := time.Now().Add(linkLife)
-	return api.WebLink{URL: origin + "/#code=" + u.links.add(struct{}{}, expires), Expires: expires}, nil
+	code, expires := u.newCode()
+	return api.WebLink{URL: origin + "/#code=" + code, Expires: expires}, nil
 }
 
 // Close closes the port. Detach first, so that requests under way can finish.

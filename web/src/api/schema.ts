@@ -323,6 +323,15 @@ export type LoginOptions = {
   issuer?: string;
 };
 
+/** NewSearch is a search provider to set up. */
+export type NewSearch = {
+  provider: SearchProvider;
+  /** URL is required for SearXNG. For Brave it replaces the usual address. */
+  url?: string;
+  /** Key is Brave's API key. */
+  key?: string;
+};
+
 /** NewSecret is a secret to store, with the hosts that it is bound to. */
 export type NewSecret = {
   name: string;
@@ -403,6 +412,15 @@ export type Review = {
   replayed: number;
   changed: ChangedVerdict[];
 };
+
+/** Search is where web_search sends its queries. */
+export type Search = {
+  provider?: SearchProvider;
+  url?: string;
+};
+
+/** SearchProvider is a kind of search service. */
+export type SearchProvider = "searxng" | "brave";
 
 /** Secret is a stored secret, without its value. */
 export type Secret = {
@@ -664,6 +682,12 @@ export const routes = {
   checkConstitution: { path: "/v1/constitution/check", access: "owner", streams: false } as Route<Document, Review, false>,
   /** SetConstitution saves the constitution, reseals and restarts. */
   setConstitution: { path: "/v1/constitution/set", access: "admin", streams: false } as Route<Document, None, false>,
+  /** GetSearch gives the search provider, whose name is empty if none is set up. */
+  getSearch: { path: "/v1/search/get", access: "owner", streams: false } as Route<None, Search, false>,
+  /** SetSearch sets up a search provider, which approves it for queries, reseals and restarts. */
+  setSearch: { path: "/v1/search/set", access: "admin", streams: false } as Route<NewSearch, None, false>,
+  /** RemoveSearch removes the search provider and its key, reseals and restarts. */
+  removeSearch: { path: "/v1/search/remove", access: "admin", streams: false } as Route<None, None, false>,
   /** ServeTools streams the calls to a program's tools, for as long as it stays connected. A tool that the owner has not confirmed waits for that. */
   serveTools: { path: "/v1/tools/serve", access: "agent", streams: true } as Route<ToolOffer, ToolEvent, true>,
   /** AnswerTool gives the result of a call that ServeTools delivered. */
@@ -672,6 +696,6 @@ export const routes = {
   listTools: { path: "/v1/tools/list", access: "owner", streams: false } as Route<None, ProgramTool[], false>,
   /** ConfirmTools confirms waiting tools by their hashes, reseals and restarts. */
   confirmTools: { path: "/v1/tools/confirm", access: "admin", streams: false } as Route<ToolHashes, None, false>,
-  /** RemoveTool takes the named tool out of the registry, reseals and restarts. */
+  /** RemoveTool drops the tool of that name or hash. If it was confirmed, that reseals and restarts. */
   removeTool: { path: "/v1/tools/remove", access: "admin", streams: false } as Route<Ref, None, false>,
 } as const;

@@ -1,0 +1,88 @@
+import { ReceiptText } from "lucide-react";
+import { useRoute } from "../api/queries";
+import { type Call, routes, type Turn } from "../api/schema";
+import { UndoButton } from "../pages/ChangesPage";
+import { Link } from "../shell/router";
+import { Badge } from "../ui/Badge";
+import { DiffOf } from "../ui/Diff";
+import { Members } from "../ui/Facts";
+import { Files, useShortPath } from "../ui/Files";
+import { Fold } from "../ui/Fold";
+import { plural } from "../ui/format";
+import { Sentence } from "../ui/Notice";
+import { Paged } from "../ui/Paged";
+import { Exact, spell } from "../ui/Visible";
+
+/** What really ran. It stands outside the margin of the models' text, where no reply can draw. */
+export function Receipt({ turn }: { turn: Turn }) {
+  if (turn.calls.length === 0) return null;
+  const undone = turn.calls.filter(({ outcome }) => !["done", "running", "waiting", "held"].includes(outcome)).length;
+  return (
+    <section className="card receipt" aria-label="Receipt">
+      <header>
+        <ReceiptText /> <strong>Receipt</strong>
+        <small>
+          {plural(turn.calls.length, "call")}
+          {undone > 0 && `, ${undone} not done`}
+        </small>
+        <small className="end">written by code, not by a model</small>
+      </header>
+      <Paged items={turn.calls} step={200}>
+        {(call) => <Line key={call.id} call={call} />}
+      </Paged>
+      {turn.state !== "running" && turn.calls.some(({ changed }) => changed) && <Changed id={turn.id} />}
+    </section>
+  );
+}
+
+function Line({ call }: { call: Call }) {
+  const short = useShortPath();
+  const summary = (
+    <>
+      <span className="tool">{spell(call.tool)}</span>
+      <span className="clip">
+        <Exact text={short(call.summary)} />
+      </span>
+      {call.late && <Badge word="late" title="A call of an earlier turn, which ended after that turn did" />}
+      {call.approved && <Badge word="you approved" />}
+      <Badge word={call.outcome} />
+    </>
+  );
+  const remarks = [call.reason, call.remedy, ...(call.notes ?? [])].filter((remark) => remark !== undefined);
+  return (
+    <div className="line">
+      <Fold summary={summary}>
+        <Members value={call.arguments} />
+        {call.files && <Files files={call.files} changed={call.changed ?? 0} />}
+        <small>
+          Tier {call.tier}
+          {call.verdict && ` · ${call.verdict}`}
+          {call.rule && ` · rule “${spell(call.rule)}”`}
+        </small>
+      </Fold>
+      {remarks.map((remark) => (
+        <small key={remark} className="remark">
+          <Sentence text={remark} />
+        </small>
+      ))}
+      {call.proposal && (
+        <small className="remark">
+          <Link to="/proposals">Review the proposal</Link>
+        </small>
+      )}
+    </div>
+  );
+}
+
+function Changed({ id }: { id: string }) {
+  const change = useRoute(routes.listChanges, {}).data?.find((change) => change.id === id);
+  if (!change) return null;
+  return (
+    <footer>
+      <Fold summary={`${plural(change.changed, "file")} changed`}>
+        <DiffOf route={routes.showChange} id={id} />
+      </Fold>
+      <UndoButton change={change} />
+    </footer>
+  );
+}
