@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"albert/api"
 	. "albert/internal/alberttest"
@@ -59,6 +60,34 @@ func TestACallWaitsForAnUnreachableJudgeAcrossARestart(t *testing.T) {
 			WantIn(t, string(lastRequest(a).Body), "has ended as done")
 		})
 	}
+}
+
+func TestAQueuedCallRunsOnceBehindACallThatWaitsAcrossARestart(t *testing.T) {
+	a := start(t)
+	a.Serve()
+	outside := read(a.Write(filepath.Join(a.User, "diary.txt"), "x"))
+	ask, card := a.AskAndWait(Use("list_dir"), outside, Together(outside, Shell("echo once >> log")))
+	judgeReplies(a, modeltest.Reply{Status: 503})
+	a.Run("approvals", "approve", card.ID)
+	card = a.NextCard(card.ID)
+	a.Model.Handle(modeltest.Judge, nil)
+	time.Sleep(1500 * time.Millisecond) // a retry that began too early would run now
+	Want(t, "the file while the first call waits", a.Read("log"), Absent)
+	a.Run("folders", "add", t.TempDir())
+	a.Run("approvals", "approve", card.ID)
+	WantOutcomes(t, ask.Turn(), "done done done done")
+	Want(t, "the file", a.Read("log"), "once\n")
+}
+
+func TestAQueuedWriteSparesTheOwnersLaterEdit(t *testing.T) {
+	a := start(t)
+	a.Serve()
+	judgeReplies(a, modeltest.Reply{Status: 503})
+	WantOutcomes(t, a.Ask(write("plan.md", "the agent's")), "pending")
+	a.Write("plan.md", "the owner's")
+	a.Model.Handle(modeltest.Judge, nil)
+	a.Until("the call has ended", func() bool { return len(Call(a, api.ListAlerts, api.None{})) == 1 })
+	Want(t, "the file", a.Read("plan.md"), "the owner's")
 }
 
 func TestAQueuedCallTakesTheWholePathAgain(t *testing.T) {

@@ -59,7 +59,11 @@ func (t *turn) review() error {
 		case errors.Is(err, approval.ErrClosed):
 			return errPaused
 		case errors.Is(err, approval.ErrExpired):
-			return &dispatch.Stop{Reason: "The owner did not review the outbox in time."}
+			t.outbox = t.outbox[1:]
+			if err := t.drop(item, gate.Decision{Rule: item.Card.Rule, Reason: "The owner did not answer in time."}); err != nil {
+				return err
+			}
+			continue
 		case err != nil:
 			return err
 		}
@@ -79,6 +83,12 @@ func (t *turn) review() error {
 	return nil
 }
 
+func (t *turn) drop(item held, why gate.Decision) error {
+	why.Remedy = "Ask for it again."
+	result, err := t.agent.Dispatcher.Drop(t.calls, item.Request, why)
+	return errors.Join(err, t.tellOfOutbox(result))
+}
+
 func (t *turn) tellOfOutbox(result dispatch.Result) error {
 	line := result.Line
 	text := fmt.Sprintf("Your call %s %s has left the outbox as %s.\n%s", line.Tool, line.Summary, line.Outcome, result.Text)
@@ -93,9 +103,7 @@ func (t *turn) closeOutbox(parked bool) (err error) {
 			item.question.Withdraw()
 		}
 		if !parked {
-			result, unrecorded := t.agent.Dispatcher.Drop(t.calls, item.Request,
-				gate.Decision{Rule: "turn-ended", Reason: "The turn ended before the owner had approved it.", Remedy: "Ask for it again."})
-			err = errors.Join(err, unrecorded, t.tellOfOutbox(result))
+			err = errors.Join(err, t.drop(item, gate.Decision{Rule: "turn-ended", Reason: "The turn ended while it was in the outbox."}))
 		}
 	}
 	return err

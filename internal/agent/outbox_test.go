@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"albert/api"
 	"albert/internal/approval"
@@ -145,6 +146,23 @@ func TestAnotherRecipientOrAttachmentAsksAgain(t *testing.T) {
 		o.attachment = "+swapped again"
 		o.answer(yes)
 		o.want(0, "done", "a@x.test:draft1+swapped")
+
+		o.sent, o.attachment = nil, ""
+		o.start("send a@x.test")
+		o.attachment = "+swapped"
+		o.answer(api.Answer{Approve: true, Arguments: json.RawMessage(`{"to":"a@x.test","body":"edited"}`)})
+		o.want(1, "waiting", "")
+		o.answer(api.Answer{Approve: true, Arguments: json.RawMessage(`{"to":"a@x.test","body":"edited again"}`)})
+		o.want(0, "done", "a@x.test:edited again+swapped")
+	})
+}
+
+func TestAnUnansweredItemExpiresAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := newOffice(t, "send a@x.test", "send b@x.test")
+		_ = o.Dispatcher.Desk.Answer(api.Answer{ID: o.Dispatcher.Desk.List()[1].ID, Approve: true})
+		time.Sleep(approval.Lifetime + time.Second)
+		o.want(0, "denied done", "b@x.test:draft1")
 	})
 }
 

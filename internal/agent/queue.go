@@ -30,7 +30,7 @@ type queuedCall struct {
 	Channel      gate.Channel `json:"channel"`
 	OwnerPresent bool         `json:"owner_present"`
 	Expires      time.Time    `json:"expires"`
-	// AuditSeq is the head of the audit log when the call was queued.
+	// AuditSeq is the head of the audit log when its turn began.
 	AuditSeq int64 `json:"audit_seq"`
 }
 
@@ -66,7 +66,7 @@ func (q *queue) add(t *turn, request dispatch.Request) error {
 	queued := queuedCall{
 		Request: request, Conversation: t.talk.ID, Turn: t.calls.ID, Channel: t.calls.Channel,
 		OwnerPresent: t.calls.OwnerPresent, Expires: time.Now().Add(queueLifetime).Round(0),
-		AuditSeq: q.agent.Dispatcher.Audit.Head(),
+		AuditSeq: t.auditSeq,
 	}
 	_, err := q.agent.Conversations.DB.Exec(`INSERT INTO queued_calls (id, call) VALUES (?, ?)`, queued.ID, store.JSON{Of: queued})
 	if err == nil {

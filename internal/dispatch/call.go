@@ -35,6 +35,8 @@ type call struct {
 	shown api.Approval
 	// granted are the destinations that need no question.
 	granted []gate.Destination
+	// unjudged says that the judge was unreachable, and ran that an effect has left the machine.
+	unjudged, ran bool
 	// recorded says that this attempt has its first audit entry.
 	recorded bool
 }

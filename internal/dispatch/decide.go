@@ -23,13 +23,17 @@ const (
 // validate normalises the arguments once. Every later step sees these bytes.
 func (d *Dispatcher) validate(turn *Turn, request Request) *call {
 	if given := request.Given; given != nil && given.edits() {
-		request.Arguments, request.Again = d.Scrub(string(given.Answer.Arguments)), false
+		request.Arguments, request.Again = string(given.Answer.Arguments), false
 	}
 	c := &call{turn: turn, request: request, tool: d.Tools.Find(request.Tool)}
 	c.line = api.Call{ID: request.ID, Tool: visible.Clip(request.Tool, maxNameChars), Outcome: api.Running}
 	arguments, err := tool.Normalise(request.Arguments)
+	// Only now, with its escapes undone, would a secret show.
+	if scrubbed := d.Scrub(string(arguments)); scrubbed != string(arguments) {
+		arguments, err = tool.Normalise(scrubbed)
+	}
 	if err != nil {
-		arguments, _ = json.Marshal(visible.Clip(request.Arguments, maxBrokenChars))
+		arguments, _ = json.Marshal(visible.Clip(d.Scrub(request.Arguments), maxBrokenChars))
 	}
 	c.line.Arguments = arguments
 	switch {
@@ -142,7 +146,7 @@ func (d *Dispatcher) handleFaults(calls []*call, answers []judge.Answer) error {
 		var err error
 		switch answers[i].Fault {
 		case judge.Unreachable:
-			err = queue(c)
+			c.unjudged = true
 		case judge.WrongModel:
 			text := c.decision.Reason + " " + c.decision.Remedy
 			_, err = d.Alerts.Raise(alert.Judge, c.turn.Conversation, c.turn.Conversation, text)
@@ -153,18 +157,6 @@ func (d *Dispatcher) handleFaults(calls []*call, answers []judge.Answer) error {
 		}
 	}
 	return nil
-}
-
-func queue(c *call) error {
-	if c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
-		return nil
-	}
-	err := c.turn.Host.Queue(c.again())
-	if err == nil {
-		c.end(api.Pending, c.decision.Reason, "This call is pending: the judge cannot be reached, so it has not run. "+
-			"It is queued and runs if the judge is back within an hour. Do not repeat it.")
-	}
-	return err
 }
 
 // halt ends the conversation, whether or not the evidence can be kept.

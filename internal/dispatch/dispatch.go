@@ -2,14 +2,16 @@
 //
 //	validate → describe → gate → judge → owner → run → apply → record
 //
-// No other package runs a tool. Read dispatch.go, decide.go, owner.go and
-// run.go in that order.
+// No other package runs a tool. The path is in dispatch.go, decide.go, owner.go
+// and run.go, in that order; the other files serve those.
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"albert/api"
 	"albert/internal/alert"
@@ -96,6 +98,8 @@ type Request struct {
 	Unfit string `json:"unfit,omitempty"`
 	// Again marks a call whose arguments are in the audit log already.
 	Again bool `json:"again,omitempty"`
+	// Since is when a queued call was made. It overwrites no later edit of the owner's.
+	Since time.Time `json:"since,omitzero"`
 	// Given is set for a call that comes back from the outbox, or from being parked.
 	Given *Given `json:"-"`
 }
@@ -150,12 +154,37 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 		if !c.ended() {
 			c.deny(gate.Decision{Rule: "turn-ended", Reason: "The turn ended first: " + stop.Error()})
 		}
-		if err := d.record(c, kindResult); stop == nil {
-			stop = err
+		var err error
+		if c.unjudged && stop == nil {
+			err = d.queue(c)
+		} else {
+			err = d.record(c, kindResult)
 		}
+		stop = cmp.Or(stop, err)
 		results = append(results, Result{c.line, c.text, c.images})
 	}
 	return results, stop
+}
+
+// queue hands over a call that the judge could not be asked about. This is the
+// last that the step does with it, since its retries begin at once.
+func (d *Dispatcher) queue(c *call) error {
+	if c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
+		return d.record(c, kindResult)
+	}
+	c.end(api.Pending, c.decision.Reason, "This call is pending: the judge cannot be reached, so it has not run. "+
+		"It is queued and runs if the judge is back within an hour. Do not repeat it.")
+	err := d.record(c, kindResult)
+	if err == nil {
+		request := c.again()
+		request.Since = change.Now()
+		err = c.turn.Host.Queue(request)
+	}
+	if err != nil {
+		c.refuse(err.Error(), "")
+		_ = d.record(c, kindResult) // the first error ends the turn
+	}
+	return err
 }
 
 // maxRounds bounds how often a call is decided anew because its paths moved.
@@ -184,7 +213,12 @@ func (d *Dispatcher) carryOut(ctx context.Context, c *call) error {
 		if err != nil || !answer.Approve {
 			return err
 		}
-		if !d.changed(c) {
+		if len(answer.Arguments) > 0 {
+			// The owner edited it, which makes it another call.
+			edited := c.again()
+			edited.Given = &Given{c.shown, answer}
+			*c = *d.validate(c.turn, edited)
+		} else if !d.changed(c) {
 			if err := d.grant(c, answer); err != nil {
 				return err
 			}

@@ -113,7 +113,9 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (
 func (d *Dispatcher) await(ctx context.Context, c *call, card api.Approval) (api.Answer, error) {
 	if given := c.request.Given; given != nil && given.fits(card) {
 		c.request.Given = &Given{} // used up
-		return given.Answer, nil
+		answer := given.Answer
+		answer.Arguments = nil // validate has applied them
+		return answer, nil
 	}
 	if err := d.record(c, kindApproval); err != nil {
 		return api.Answer{}, err

@@ -23,6 +23,7 @@ type entry struct {
 	Line api.Call `json:"call"`
 	// Gate is what the gate was given.
 	Gate *gate.Call `json:"gate,omitempty"`
+	Ran  bool       `json:"ran,omitempty"`
 	// Text is what the agent was told.
 	Text   string      `json:"result,omitempty"`
 	Answer *api.Answer `json:"answer,omitempty"`
@@ -44,7 +45,7 @@ func (d *Dispatcher) recordAnswer(c *call, card api.Approval, answer api.Answer)
 }
 
 func (d *Dispatcher) append(c *call, kind string, detail entry) error {
-	detail.Line = c.line
+	detail.Line, detail.Ran = c.line, c.ran
 	if c.recorded || c.request.Again {
 		detail.Line.Arguments = nil
 	}
@@ -92,7 +93,7 @@ func Receipt(log *audit.Log, seq int64, turn string) ([]api.Call, error) {
 		if err := json.Unmarshal(record.Detail, &detail); err != nil {
 			return lines, err
 		}
-		line := interrupted(detail.Line)
+		line := interrupted(detail)
 		if at, seen := places[line.ID]; seen {
 			if string(line.Arguments) == "null" {
 				line.Arguments = lines[at].Arguments
@@ -105,13 +106,17 @@ func Receipt(log *audit.Log, seq int64, turn string) ([]api.Call, error) {
 	return lines, damage
 }
 
-func interrupted(line api.Call) api.Call {
+func interrupted(last entry) api.Call {
+	line := last.Line
 	switch line.Outcome {
 	case api.Running:
 		line.Outcome, line.Reason = api.Unknown, "Albert went down while this ran. It will not be repeated."
 		line.Remedy = "Check whether it took effect; `albert changes` lists what landed."
 	case api.Waiting, api.Held:
 		line.Outcome, line.Reason = api.Denied, "Albert went down before the owner answered."
+		if last.Ran {
+			line.Outcome, line.Notes = api.Failed, append(line.Notes, ranAnyway)
+		}
 	default:
 	}
 	return line

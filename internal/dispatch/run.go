@@ -30,7 +30,7 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 	if result.Release != nil {
 		defer result.Release()
 	}
-	c.turn.Labels = c.turn.Labels.Raise(c.action.Effects.Labels)
+	c.turn.Labels, c.ran = c.turn.Labels.Raise(c.action.Effects.Labels), !c.action.Contained
 	if ctx.Err() != nil && (err != nil || c.action.Contained) {
 		c.fail("It was cut short: " + context.Cause(ctx).Error())
 		if !c.action.Contained {
@@ -44,14 +44,15 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 		return nil
 	}
 	if err != nil {
-		result = tool.Result{Text: "Failed: " + err.Error(), Failed: true}
+		result = tool.Result{Text: "Failed: " + err.Error(), Failed: true, Withheld: result.Withheld}
 	}
 
 	output, exposed := d.Screen(c.turn.Conversation, c.view, c.action.Effects.Reads, result.Text)
-	if c.images = result.Images; result.Withheld {
+	if c.images, err = result.Images, nil; result.Withheld {
 		c.images = nil
 		output, err = d.share(ctx, c, output)
-	} else {
+	}
+	if err == nil {
 		err = d.apply(ctx, c, result.Changes)
 	}
 	c.finish(output, result.Failed)
@@ -71,6 +72,9 @@ func (d *Dispatcher) apply(ctx context.Context, c *call, set change.Set) error {
 	if len(set.Changes) == 0 {
 		return nil
 	}
+	if since := c.request.Since; !since.IsZero() {
+		set.Since = since
+	}
 	plan, err := d.Journal.Plan(c.view, change.Origin{Conversation: c.turn.Conversation, Turn: c.turn.ID}, set)
 	if err != nil {
 		c.reject(err)
@@ -89,13 +93,22 @@ func (d *Dispatcher) apply(ctx context.Context, c *call, set change.Set) error {
 	applied, err := d.Journal.Apply(plan)
 	if err != nil {
 		c.reject(err)
-		return nil
+		return d.AlertToLeftovers()
 	}
 	c.line.Files, c.line.Changed = ShownFiles(applied.Files), len(applied.Files)
 	if applied.Proposal != nil {
 		c.line.Proposal = applied.Proposal.ID
 	}
-	return nil
+	return d.AlertToLeftovers()
+}
+
+// AlertToLeftovers tells the owner of files that the journal could not tidy.
+func (d *Dispatcher) AlertToLeftovers() (err error) {
+	for _, warning := range d.Journal.Warnings() {
+		_, unraised := d.Alerts.Raise(alert.Files, warning, "", warning)
+		err = errors.Join(err, unraised)
+	}
+	return err
 }
 
 // clear has the gate, and if it asks the owner, decide on a change set.
@@ -122,7 +135,7 @@ func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) erro
 
 // abandon ends a call whose change set was cut off by err, if there is one.
 func (c *call) abandon(err error) error {
-	if parked := (*Parked)(nil); errors.As(err, &parked) && !c.action.Contained {
+	if parked := (*Parked)(nil); errors.As(err, &parked) && c.ran {
 		// Parking would run it a second time.
 		err = &Stop{Reason: "Albert was restarted."}
 	}
@@ -140,14 +153,19 @@ func (c *call) reject(err error) {
 	c.fail(err.Error())
 }
 
+const ranAnyway = "The call itself ran, and what it sent has gone; only its changes to files were not kept."
+
 // finish sets the outcome of a call that ran, and what the agent is told.
 func (c *call) finish(output string, failed bool) {
 	// A file tool's output only announces its change, which may not have landed.
 	announced := len(c.action.Effects.Writes) > 0 && !failed
 	if c.ended() {
-		c.text += "\nNone of its changes to files were kept."
+		if c.ran {
+			c.line.Notes = append(c.line.Notes, ranAnyway)
+			c.text += "\n" + ranAnyway
+		}
 		if !announced {
-			c.text += " Its output:\n" + output
+			c.text += "\nIts changes to files were not kept. Its output:\n" + output
 		}
 		return
 	}

@@ -48,7 +48,7 @@ func (d *Dispatcher) Screen(conversation string, view *workspace.View, read []la
 }
 
 func (d *Dispatcher) reportCredential(conversation, kind, file, credential string) error {
-	reason := fmt.Sprintf("%s holds a credential (%s), and git tracks that file. No model has seen it. "+
+	reason := fmt.Sprintf("%s holds a credential (%s), and git tracks that file. It was redacted from this result. "+
 		"Revoke it and take it out of the file; if it is harmless, dismiss this in `albert alerts`.", file, kind)
 	dismissed, err := d.Alerts.Raise(alert.Credential, credential, conversation, reason)
 	if err != nil || dismissed {

@@ -163,10 +163,7 @@ func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
 
 // alertToDamage passes on what the journal and the audit log found as they opened.
 func alertToDamage(d *dispatch.Dispatcher) (err error) {
-	for _, warning := range d.Journal.Warnings() {
-		_, unraised := d.Alerts.Raise(alert.Files, warning, "", warning)
-		err = errors.Join(err, unraised)
-	}
+	err = d.AlertToLeftovers()
 	// A recorded seal may follow the note of damage.
 	for record := range d.Audit.Since(max(d.Audit.Head()-2, 0)) {
 		if record.Kind == audit.KindDamaged {

@@ -6,12 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"albert/internal/home"
 	"albert/internal/setup"
 	"albert/internal/visible"
 	"albert/internal/webui"
 )
+
+// restartPatience bounds how long a running step can keep the old rules in force.
+const restartPatience = 2 * time.Minute
 
 // Options say how an orchestrator runs.
 type Options struct {
@@ -71,9 +75,11 @@ func (o *Orchestrator) run(running *core) error {
 			return running.close(o.hurry, false)
 		case <-o.restart:
 		}
-		if err := running.close(o.hurry, true); err != nil {
+		patience, cancel := context.WithTimeout(o.hurry, restartPatience)
+		if err := running.close(patience, true); err != nil {
 			o.warn(err)
 		}
+		cancel()
 		// The one restart serves every request that the old core took.
 		select {
 		case <-o.restart:

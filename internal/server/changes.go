@@ -57,10 +57,11 @@ func (s *Server) land(kind, deed string, do func(id string) (change.Entry, error
 			return api.Change{}, err
 		}
 		landed, err := do(ref.ID)
+		unraised := s.Dispatcher.AlertToLeftovers()
 		if err != nil {
 			entry.Outcome, entry.Summary = string(api.Failed), err.Error()
 			_, unrecorded := log.Append(entry, ref)
-			return api.Change{}, errors.Join(err, unrecorded)
+			return api.Change{}, errors.Join(err, unrecorded, unraised)
 		}
 		done := publicChange(landed)
 		entry.Conversation, entry.Outcome, entry.Summary = done.Conversation, string(api.Done), fmt.Sprintf("%s: %d files", done.ID, done.Changed)
@@ -69,7 +70,7 @@ func (s *Server) land(kind, deed string, do func(id string) (change.Entry, error
 			text += "\n" + file.Path
 		}
 		_, err = log.Append(entry, done)
-		if err := errors.Join(err, s.Agent.Conversations.Tell(done.Conversation, conversation.News{Text: text})); err != nil {
+		if err := errors.Join(err, unraised, s.Agent.Conversations.Tell(done.Conversation, conversation.News{Text: text})); err != nil {
 			return done, fmt.Errorf("the files were changed, but that could not be recorded: %w", err)
 		}
 		return done, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -112,7 +113,7 @@ func (s *Server) checkConstitution(_ context.Context, draft api.Document) (api.R
 
 func (s *Server) explain(_ context.Context, call api.Hypothesis) (api.Explanation, error) {
 	channel := cmp.Or(gate.Channel(call.Channel), gate.Terminal)
-	channels := []gate.Channel{gate.Terminal, gate.Web, gate.SDK, gate.Telegram, gate.WhatsApp, gate.Mail, gate.Job}
+	channels := slices.Sorted(maps.Keys(gate.DefaultChannels()))
 	if !slices.Contains(channels, channel) {
 		return api.Explanation{}, api.Invalid("there is no channel %q; choose one of %v", channel, channels)
 	}
