@@ -17,7 +17,8 @@ var (
 	ListTools = Route[None, []ProgramTool]{"/v1/tools/list", Owner}
 	// ConfirmTools confirms waiting tools by their hashes, reseals and restarts.
 	ConfirmTools = Route[ToolHashes, None]{"/v1/tools/confirm", Admin}
-	// RemoveTool takes the named tool out of the registry, reseals and restarts.
+	// RemoveTool drops the tool of that name or hash. If it was confirmed, that
+	// reseals and restarts.
 	RemoveTool = Route[Ref, None]{"/v1/tools/remove", Admin}
 )
 

@@ -11,6 +11,7 @@ import (
 // outputs names each generated file, from the root, and what draws it.
 var outputs = map[string]func(description) []byte{
 	"docs/openapi.json":     openAPI,
+	"sdk/src/schema.ts":     typeScript,
 	"web/src/api/schema.ts": typeScript,
 }
 

@@ -97,6 +97,12 @@ func (w *schemaWalk) visit(value any, depth int) error {
 
 // follow gives what a field stands for: itself, or the definition that it refers to.
 func (w *schemaWalk) follow(key string, field any) (any, error) {
+	for _, keyword := range []string{"$ref", "$id", "$dynamicRef", "$defs", "definitions"} {
+		// encoding/json ignores letter case, so the validator could see a keyword that this walk does not.
+		if key != keyword && strings.EqualFold(key, keyword) {
+			return nil, fmt.Errorf("has the key %q; write it as %q", key, keyword)
+		}
+	}
 	text, isText := field.(string)
 	switch {
 	case isText && (key == "$id" || key == "$dynamicRef"):

@@ -21,6 +21,7 @@ import (
 	"albert/internal/gate"
 	"albert/internal/secret"
 	"albert/internal/setup"
+	"albert/internal/tool/program"
 	"albert/internal/usage"
 )
 
@@ -33,6 +34,8 @@ type Server struct {
 	Started    time.Time
 	// Restart begins a restart and returns at once.
 	Restart func()
+
+	programs *program.Hub
 }
 
 // Routes makes a mux with every route of the core.
@@ -55,6 +58,8 @@ type Caller struct {
 	// Access is the strictest level of route that it may call.
 	Access  api.Access
 	Channel gate.Channel
+	// Program tells apart the programs that share a socket's token.
+	Program string
 }
 
 type callerKey struct{}
@@ -83,7 +88,9 @@ func Bearer(token secret.Value, caller Caller, next http.Handler) http.Handler {
 			fail(w, errNoToken)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(WithCaller(r.Context(), caller)))
+		sender := caller
+		sender.Program = fingerprint(r)
+		next.ServeHTTP(w, r.WithContext(WithCaller(r.Context(), sender)))
 	})
 }
 
@@ -127,7 +134,7 @@ func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
 	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
-		return in, &api.Error{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MB", api.MaxRequestBytes>>20)}
+		return in, &api.Error{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MB", tooLarge.Limit>>20)}
 	}
 	if err != nil {
 		return in, api.Invalid("the request broke off: %v", err)

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"albert/api"
+	"albert/internal/registry"
+	"albert/internal/tool/program"
 )
 
 func TestBadRequestsGetA4xxThatNamesTheCause(t *testing.T) {
@@ -39,18 +41,23 @@ func TestBadRequestsGetA4xxThatNamesTheCause(t *testing.T) {
 }
 
 func TestAProgramLearnsNothingOfTheRulesOrOfOtherCalls(t *testing.T) {
-	line := api.Call{Tool: "shell", Outcome: api.Denied, Arguments: json.RawMessage(`"DECOY"`), Summary: "DECOY", Rule: "DECOY", Reason: "DECOY"}
-	turn := api.Turn{Reply: "the reply", Report: "DECOY", Error: "DECOY", Notices: []string{"DECOY"}, Calls: []api.Call{line}}
+	s := &Server{programs: program.NewHub(nil, []registry.ProgramTool{{Name: "app__own", Program: "me"}, {Name: "app__DECOY", Program: "other"}})}
+	ctx := WithCaller(t.Context(), Caller{Access: api.Agent, Program: "me"})
+	own := api.Call{Tool: "app__own", Outcome: api.Denied, Tier: 3, Arguments: json.RawMessage(`"DECOY"`), Summary: "DECOY", Rule: "DECOY", Reason: "DECOY"}
+	calls := []api.Call{own, {Tool: "app__DECOY"}, {ID: "DECOY", Tool: "shell"}}
+	turn := api.Turn{Reply: "the reply", Report: "DECOY", Error: "DECOY", Notices: []string{"DECOY"}, Calls: calls}
 	w := httptest.NewRecorder()
 	for _, event := range []api.Event{
-		{Type: api.EventCall, Call: &line}, {Type: api.EventNotice, Text: "DECOY"},
+		{Type: api.EventCall, Call: &calls[0]}, {Type: api.EventCall, Call: &calls[1]}, {Type: api.EventCall, Call: &calls[2]},
+		{Type: api.EventNotice, Text: "DECOY"},
 		{Type: api.EventApproval, Approval: &api.Approval{ID: "DECOY"}}, {Type: api.EventDone, Turn: &turn},
 	} {
-		if err := writeEvent(w, event, false); err != nil {
+		if err := s.writeEvent(ctx, w, event); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if sent := w.Body.String(); strings.Contains(sent, "DECOY") || !strings.Contains(sent, "the reply") || !strings.Contains(sent, "denied") {
+	sent := w.Body.String()
+	if strings.Contains(sent, "DECOY") || strings.Contains(sent, `"tier":3`) || !strings.Contains(sent, "the reply") || !strings.Contains(sent, "denied") {
 		t.Errorf("the program was sent %s", sent)
 	}
 }

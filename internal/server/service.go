@@ -16,6 +16,8 @@ type Service struct {
 	server   *http.Server
 	listener net.Listener
 	busy     sync.WaitGroup
+	// endStreams ends the requests that would otherwise never finish.
+	endStreams context.CancelFunc
 
 	mu      sync.Mutex
 	closing bool
@@ -25,7 +27,11 @@ type Service struct {
 // Serve starts serving.
 func Serve(listener net.Listener, handler http.Handler) *Service {
 	s := &Service{listener: listener, active: map[net.Conn]bool{}}
+	streams, endStreams := context.WithCancel(context.Background())
+	s.endStreams = endStreams
+	base := context.WithValue(context.Background(), closingKey{}, streams.Done())
 	s.server = &http.Server{
+		BaseContext:       func(net.Listener) context.Context { return base },
 		ReadHeaderTimeout: 10 * time.Second,
 		ConnState:         s.track,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -41,6 +47,14 @@ func Serve(listener net.Listener, handler http.Handler) *Service {
 	}
 	go func() { _ = s.server.Serve(listener) }() // returns when the listener closes
 	return s
+}
+
+type closingKey struct{}
+
+// serviceClosing is closed once the service of a request has begun to close.
+func serviceClosing(ctx context.Context) <-chan struct{} {
+	closing, _ := ctx.Value(closingKey{}).(<-chan struct{})
+	return closing
 }
 
 func (s *Service) track(conn net.Conn, state http.ConnState) {
@@ -62,6 +76,7 @@ func (s *Service) Close(ctx context.Context) error {
 	s.closing = true
 	s.mu.Unlock()
 	err := s.listener.Close()
+	s.endStreams()
 	defer context.AfterFunc(ctx, func() { _ = s.server.Close() })()
 	s.busy.Wait()
 	_ = s.server.Close() // the listener is closed already

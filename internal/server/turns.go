@@ -9,7 +9,6 @@ import (
 
 	"albert/api"
 	"albert/internal/conversation"
-	"albert/internal/gate"
 )
 
 const maxPage = 1000
@@ -27,16 +26,12 @@ func (s *Server) turnRoutes(mux *http.ServeMux) {
 	Handle(mux, api.GetConversation, s.getConversation)
 }
 
-// checkConversation hides the owner's conversations from the agent socket.
+// checkConversation hides from a program every conversation that it did not begin.
 func (s *Server) checkConversation(ctx context.Context, id string) error {
 	if isOwner(ctx) {
 		return nil
 	}
-	talk, err := s.Agent.Conversations.Get(id)
-	if err == nil && talk.Channel != gate.SDK {
-		return conversation.Missing(id)
-	}
-	return err
+	return s.Agent.Conversations.CheckProgram(id, programOf(ctx))
 }
 
 func (s *Server) checkTurn(ctx context.Context, id string) error {
@@ -58,10 +53,10 @@ func (s *Server) startTurn(ctx context.Context, request api.TurnRequest) (api.Tu
 	}
 	caller, _ := callerOf(ctx)
 	turn, err := s.Agent.Start(caller.Channel, request)
-	if !isOwner(ctx) {
-		turn = turnForProgram(turn)
+	if err == nil && !isOwner(ctx) && request.Conversation == "" {
+		err = s.Agent.Conversations.Assign(turn.Conversation, caller.Program)
 	}
-	return turn, err
+	return s.turnFor(ctx, turn), err
 }
 
 func (s *Server) watchTurn(w http.ResponseWriter, r *http.Request) {
@@ -82,7 +77,7 @@ func (s *Server) watchTurn(w http.ResponseWriter, r *http.Request) {
 			streaming = true
 		}
 		for _, event := range events {
-			if err := writeEvent(w, event, isOwner(ctx)); err != nil {
+			if err := s.writeEvent(ctx, w, event); err != nil {
 				return err
 			}
 		}
@@ -93,12 +88,10 @@ func (s *Server) watchTurn(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func writeEvent(w http.ResponseWriter, event api.Event, owner bool) error {
-	if !owner {
-		var shown bool
-		if event, shown = eventForProgram(event); !shown {
-			return nil
-		}
+func (s *Server) writeEvent(ctx context.Context, w http.ResponseWriter, event api.Event) error {
+	event, shown := s.eventFor(ctx, event)
+	if !shown {
+		return nil
 	}
 	data, err := json.Marshal(event)
 	if err == nil {
@@ -111,11 +104,11 @@ func (s *Server) listConversations(ctx context.Context, page api.Page) ([]api.Co
 	if page.Offset < 0 || page.Limit < 0 || page.Limit > maxPage {
 		return nil, api.Invalid("offset must not be negative, and limit must be from 0 to %d", maxPage)
 	}
-	var only gate.Channel
 	if !isOwner(ctx) {
-		only = gate.SDK
+		talks, err := s.Agent.Conversations.OfProgram(programOf(ctx), page)
+		return convert(talks, conversationForProgram), err
 	}
-	talks, err := s.Agent.Conversations.List(only, page)
+	talks, err := s.Agent.Conversations.List("", page)
 	return convert(talks, conversation.Conversation.Public), err
 }
 
@@ -125,7 +118,8 @@ func (s *Server) getConversation(ctx context.Context, ref api.Ref) (api.Transcri
 	}
 	transcript, err := s.Agent.Transcript(ref.ID)
 	if !isOwner(ctx) {
-		transcript.Turns = convert(transcript.Turns, turnForProgram)
+		transcript.Conversation.Labels = []string{}
+		transcript.Turns = convert(transcript.Turns, func(turn api.Turn) api.Turn { return s.turnFor(ctx, turn) })
 	}
 	return transcript, err
 }

@@ -11,6 +11,7 @@ import (
 	"albert/internal/config"
 	"albert/internal/constitution"
 	"albert/internal/home"
+	"albert/internal/registry"
 	"albert/internal/seal"
 	"albert/internal/secret"
 )
@@ -112,6 +113,9 @@ func Check(dir string, files seal.Files) error {
 	c, _, err := Parse(files)
 	if err == nil {
 		_, err = layers(dir, c)
+	}
+	if err == nil {
+		_, err = registry.Parse(files.Tools)
 	}
 	return err
 }

@@ -1,0 +1,127 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"albert/api"
+	"albert/internal/registry"
+	"albert/internal/seal"
+	"albert/internal/tool"
+	"albert/internal/tool/program"
+)
+
+// slowProgram is how long a program may leave an event unread before it is cut off.
+const slowProgram = 10 * time.Second
+
+// ServePrograms adds the routes by which programs offer tools and the owner confirms them.
+func (s *Server) ServePrograms(mux *http.ServeMux, hub *program.Hub) {
+	s.programs = hub
+	mux.HandleFunc("POST "+api.ServeTools.Path, s.serveTools)
+	Handle(mux, api.AnswerTool, func(ctx context.Context, result api.ToolResult) (api.None, error) {
+		return api.None{}, hub.Answer(programOf(ctx), result)
+	})
+	List(mux, api.ListTools, func() ([]api.ProgramTool, error) { return hub.Review(s.plainScope()) })
+	Act(mux, api.ConfirmTools, s.confirmTools)
+	Act(mux, api.RemoveTool, s.removeTool)
+}
+
+func (s *Server) plainScope() tool.Scope { return tool.Scope{Files: s.Dispatcher.Files.View()} }
+
+func (s *Server) serveTools(w http.ResponseWriter, r *http.Request) {
+	ctx := r.Context()
+	offer, err := admit(w, r, api.ServeTools)
+	if err != nil {
+		fail(w, err)
+		return
+	}
+	link, err := s.programs.Connect(programOf(ctx), offer)
+	if err != nil {
+		fail(w, err)
+		return
+	}
+	defer link.Close()
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("Cache-Control", "no-store")
+	for event := link.Greeting(); sendToolEvent(w, event) == nil; {
+		select {
+		case event = <-link.Events():
+		case <-ctx.Done():
+			return
+		case <-serviceClosing(ctx):
+			return
+		}
+	}
+}
+
+func sendToolEvent(w http.ResponseWriter, event api.ToolEvent) error {
+	data, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	stream := http.NewResponseController(w)
+	_ = stream.SetWriteDeadline(time.Now().Add(slowProgram)) // if this fails, so does the write
+	_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+	return errors.Join(err, stream.Flush(), stream.SetWriteDeadline(time.Time{}))
+}
+
+func (s *Server) confirmTools(request api.ToolHashes) error {
+	waiting, err := s.programs.Waiting()
+	if err != nil {
+		return err
+	}
+	err = s.EditRegistry("confirmed "+strings.Join(request.Hashes, ", "), func(file *registry.File) error {
+		return program.Confirm(file, waiting, request.Hashes, s.plainScope())
+	})
+	if err != nil {
+		return err
+	}
+	for _, hash := range request.Hashes {
+		if _, err := s.programs.Forget(hash); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errNoTool = api.NotFound("there is no such tool; `albert tools list` shows them")
+
+func (s *Server) removeTool(ref api.Ref) error {
+	waited, err := s.programs.Forget(ref.ID)
+	if err != nil {
+		return err
+	}
+	err = s.EditRegistry("removed "+ref.ID, func(file *registry.File) error {
+		if !program.Remove(file, ref.ID) {
+			return errNoTool
+		}
+		return nil
+	})
+	if waited && errors.Is(err, errNoTool) {
+		return nil
+	}
+	return err
+}
+
+// EditRegistry is Reseal for an edit of tools.json, which it records under summary.
+func (s *Server) EditRegistry(summary string, edit func(*registry.File) error) error {
+	text, err := registry.Update(s.Sealed.Files.Tools, edit)
+	if known := (*api.Error)(nil); err != nil && !errors.As(err, &known) {
+		err = api.Invalid("%v", err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.Reseal(func(files *seal.Files) error {
+		files.Tools = text
+		return nil
+	}); err != nil {
+		return err
+	}
+	return s.record("tool", summary, nil)
+}

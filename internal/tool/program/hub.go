@@ -1,0 +1,78 @@
+// Package program holds the tools that programs on the agent socket implement:
+// which of them wait for the owner, and how a call reaches its program.
+package program
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"albert/internal/registry"
+	"albert/internal/store"
+	"albert/internal/tool"
+)
+
+// Hub joins the confirmed tools to the programs that are connected.
+type Hub struct {
+	db        *store.DB
+	confirmed []registry.ProgramTool
+	// grace is how long a call waits for its program to connect, as after a restart.
+	grace time.Duration
+
+	mu    sync.Mutex
+	links map[identity]*Link
+	// joined is closed and replaced whenever a program connects.
+	joined chan struct{}
+}
+
+// identity is an app's name and the fingerprint of its key. The name alone is
+// only a claim.
+type identity struct{ app, program string }
+
+func identityOf(t registry.ProgramTool) identity { return identity{t.App(), t.Program} }
+
+// NewHub makes a hub for the tools of the sealed registry.
+func NewHub(db *store.DB, confirmed []registry.ProgramTool) *Hub {
+	return &Hub{db: db, confirmed: confirmed, grace: 3 * time.Second, links: map[identity]*Link{}, joined: make(chan struct{})}
+}
+
+// Tools gives the confirmed tools.
+func (h *Hub) Tools() (tools []tool.Tool) {
+	for _, t := range h.confirmed {
+		var schema bytes.Buffer
+		_ = json.Compact(&schema, t.Schema) // it was parsed as JSON
+		tools = append(tools, tool.Tool{Name: t.Name, Description: t.Description, Schema: schema.Bytes(), Describe: h.describe(t)})
+	}
+	return tools
+}
+
+func (h *Hub) describe(t registry.ProgramTool) func(tool.Scope, json.RawMessage) (tool.Action, error) {
+	return func(scope tool.Scope, arguments json.RawMessage) (tool.Action, error) {
+		effects, err := t.Effects.Effects(scope)
+		return tool.Action{Effects: effects, Summary: string(arguments), Run: func(ctx context.Context) (tool.Result, error) {
+			result, err := h.call(ctx, t, arguments)
+			return tool.Result{Text: fit(result.Text, scope.MaxResult), Failed: result.Failed}, err
+		}}, err
+	}
+}
+
+func fit(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + fmt.Sprintf("\n[The result was cut here; it has %d bytes in all.]", len(text))
+}
+
+// Owns reports whether the named tool is confirmed for that program.
+func (h *Hub) Owns(program, name string) bool {
+	return slices.ContainsFunc(h.confirmed, func(t registry.ProgramTool) bool { return t.Name == name && t.Program == program })
+}
+
+func (h *Hub) isConfirmed(offered registry.ProgramTool) bool {
+	return slices.ContainsFunc(h.confirmed, func(t registry.ProgramTool) bool { return t.Hash == offered.Hash })
+}
