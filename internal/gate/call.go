@@ -82,6 +82,8 @@ type Effects struct {
 	Irreversible bool          `json:"irreversible,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`
 	Credentials  []string      `json:"credentials,omitempty"`
+	// Fetch marks a call that only asks its sites for something to read.
+	Fetch bool `json:"fetch,omitempty"`
 	// Memo marks a change that only stores a memory or a reminder for the owner.
 	Memo bool `json:"memo,omitempty"`
 	// Labels are those that the result carries.

@@ -72,13 +72,14 @@ type facts struct {
 
 func (p *Policy) weigh(call Call) *facts {
 	f := &facts{Call: call}
-	// A trusted site is no destination, as far as tier and questions go.
+	// A trusted site is no destination, as far as tier and questions go. Nor is
+	// a granted one that the call only fetches from.
 	rest := call.Effects
 	rest.Destinations = nil
 	for _, destination := range call.Effects.Destinations {
 		address := addressOf(destination)
 		f.addresses = append(f.addresses, address)
-		if !p.trusts(call, address) {
+		if !p.trusts(call, address) && !call.fetchesGranted(destination) {
 			rest.Destinations = append(rest.Destinations, destination)
 		}
 	}
@@ -128,7 +129,7 @@ func (p *Policy) permission(f *facts) Decision {
 var byTier = [...]Decision{
 	{Verdict: Allow, Rule: "tier-0", Reason: "It only computes."},
 	{Verdict: Allow, Rule: "tier-1", Reason: "It only reads what you declared."},
-	{Verdict: Allow, Rule: "tier-2", Reason: "It can be undone, only makes a proposal, or fetches from a trusted site."},
+	{Verdict: Allow, Rule: "tier-2", Reason: "It can be undone, only makes a proposal, or fetches from a site that you allowed."},
 	{Verdict: Allow, Rule: "granted", Reason: "You have allowed each place that it sends to."},
 }
 

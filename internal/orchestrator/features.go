@@ -23,6 +23,7 @@ type feature struct {
 // features lists every part, in the order in which the model sees their tools.
 var features = []func(*core) (feature, error){
 	workspaceTools,
+	webTools,
 	programTools,
 }
 

@@ -18,17 +18,22 @@ var quoted = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?m)```(?s:.*?)```|`[^`\n]+`|" + `^ {0,3}>.+$|\B"[^"]+"|„[^“”]+[“”]|“[^”]+”|«[^»]+»|「[^」]+」`)
 })
 
-// markQuotations marks the quotations of an answer that the folded source lacks.
+var markdownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\]\((?:[^\s()]|\([^\s()]*\))+\)`) })
+
+// markQuotations marks the quotations of an answer that the source lacks. One
+// may leave out the addresses of the links in it.
 func markQuotations(answer, source string) string {
+	whole := sync.OnceValue(func() string { return fold(source) })
+	unlinked := sync.OnceValue(func() string { return fold(markdownLink().ReplaceAllString(source, "$1")) })
 	return quoted().ReplaceAllStringFunc(answer, func(quotation string) string {
-		if quotation[0] == '`' || holds(source, quotation) {
+		if quotation[0] == '`' || holds(whole(), quotation) || holds(unlinked(), quotation) {
 			return quotation
 		}
 		return quotation + NotFound
 	})
 }
 
-// holds lets an ellipsis stand for any text, as long as the order is kept.
+// holds looks in a folded source. It lets an ellipsis stand for any text, as long as the order is kept.
 func holds(source, quotation string) bool {
 	for piece := range strings.SplitSeq(strings.ReplaceAll(quotation, "…", "..."), "...") {
 		words := strings.TrimSuffix(fold(piece), " ")

@@ -71,7 +71,6 @@ func (r *Reader) readParts(ctx context.Context, scope tool.Scope, question, sour
 	parts := split(source, size)
 	chosen := choose(parts, question)
 	room := max(min(cmp.Or(scope.MaxResult, maxAnswerBytes), maxAnswerBytes)-notesBytes, notesBytes) / len(chosen)
-	original := fold(source)
 	var sections []string
 	if len(chosen) < len(parts) {
 		sections = append(sections, fmt.Sprintf("[The source is too long to read whole. Only %d of its %d parts were read: the first, "+
@@ -87,7 +86,7 @@ func (r *Reader) readParts(ctx context.Context, scope tool.Scope, question, sour
 		if err != nil {
 			return "", err
 		}
-		sections = append(sections, heading+present(reply, original, room))
+		sections = append(sections, heading+present(reply, parts[index], room))
 	}
 	return strings.Join(sections, "\n\n"), nil
 }
@@ -110,8 +109,8 @@ func (r *Reader) ask(ctx context.Context, scope tool.Scope, question, heading, t
 }
 
 // present checks a reply's quotations and fits it into that many bytes.
-func present(reply model.Reply, original string, room int) string {
-	answer := markQuotations(visible.Prose(head(reply.Message.Text, room)), original)
+func present(reply model.Reply, source string, room int) string {
+	answer := markQuotations(visible.Prose(head(reply.Message.Text, room)), source)
 	if len(reply.Message.Text) > room || len(answer) > room || reply.Stop == model.CutOff {
 		return head(answer, room) + "\n[The answer was cut short here, perhaps before a quotation could be checked. Ask a narrower question.]"
 	}

@@ -21,6 +21,7 @@ const version = 1
 type File struct {
 	Version  int           `json:"version"`
 	Programs []ProgramTool `json:"program_tools,omitempty"`
+	Search   *Search       `json:"search,omitempty"`
 	Accounts []Account     `json:"accounts,omitempty"`
 }
 
@@ -28,6 +29,7 @@ type File struct {
 func (f File) check() error {
 	return errors.Join(
 		checkPrograms(f.Programs),
+		checkSearch(f.Search),
 		checkAccounts(f.Accounts),
 	)
 }

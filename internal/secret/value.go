@@ -13,6 +13,9 @@ import (
 // ModelKey names the secret that holds the model provider's API key.
 const ModelKey = "model-api-key"
 
+// SearchKey names the secret that holds the search provider's API key.
+const SearchKey = "search-api-key"
+
 // ErrNotFound means that no secret has that name.
 var ErrNotFound = errors.New("no such secret")
 

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/secret"
+)
+
+func (a *app) searchCommand() *cobra.Command {
+	var asJSON bool
+	show := a.command("show", "Show the search provider", "albert search show", func(ctx context.Context, c *client.Client, _ []string) error {
+		search, err := client.Call(ctx, c, api.GetSearch, api.None{})
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return a.printJSON(search)
+		case search.Provider == "":
+			a.printf("No search provider is set up. See `albert search set --help`.\n")
+		default:
+			a.printf("%s at %s\n", search.Provider, search.URL)
+		}
+		return nil
+	})
+	jsonFlag(show, &asJSON)
+	set := plainCommand("set PROVIDER [URL]", "Let the agent send queries to searxng or brave, without asking",
+		"albert search set searxng http://localhost:8888\nalbert search set brave < key.txt", a.setSearch)
+	remove := a.command("remove", "Remove the search provider and its key", "albert search remove", func(ctx context.Context, c *client.Client, _ []string) error {
+		return resealSearch(ctx, a, c, api.RemoveSearch, api.None{}, "Removed the search provider.")
+	})
+	return group("search", "Set up web search", show, set, remove)
+}
+
+func (a *app) setSearch(ctx context.Context, args []string) (err error) {
+	search := api.NewSearch{Provider: api.SearchProvider(strings.ToLower(args[0]))}
+	if len(args) > 1 {
+		search.URL = args[1]
+	}
+	if search.Provider == api.Brave {
+		// A key given here by mistake would be read as a host name, and saved.
+		if len(args) > 1 && !strings.Contains(search.URL, "://") {
+			return errors.New("the URL must start with https://; the key goes to the prompt or standard input, never on the command line")
+		}
+		if search.Key, err = a.secretValue(secret.SearchKey); err != nil {
+			return err
+		}
+	}
+	return a.connected(ctx, func(c *client.Client) error {
+		return resealSearch(ctx, a, c, api.SetSearch, search, "Search is set up. The agent can send it queries without asking, and they may hold your data.")
+	})
+}
+
+func resealSearch[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In, done string) error {
+	err := a.restarting(ctx, c, func(ctx context.Context) error {
+		_, err := client.Call(ctx, c, route, in)
+		return err
+	})
+	if err == nil {
+		a.printf("%s\n", done)
+	}
+	return err
+}

@@ -1,0 +1,28 @@
+package orchestrator
+
+import (
+	"fmt"
+	"net/url"
+
+	"albert/internal/egress"
+	"albert/internal/registry"
+)
+
+// closedHosts lists every host:port that is configured for some purpose, and so
+// is closed to addresses that a model chooses.
+func (c *core) closedHosts(file registry.File) (closed egress.Closed) {
+	config := c.sealed.Config
+	urls := []string{config.BaseURL, fmt.Sprintf("http://127.0.0.1:%d", config.Web.Port)}
+	if file.Search != nil {
+		urls = append(urls, file.Search.URL)
+	}
+	for _, account := range file.Accounts {
+		closed, urls = append(closed, account.IMAP, account.SMTP), append(urls, account.CalDAV)
+	}
+	for _, address := range urls {
+		if u, err := url.Parse(address); err == nil && u.Host != "" {
+			closed = append(closed, egress.Destination(u))
+		}
+	}
+	return closed
+}

@@ -1,0 +1,205 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"albert/internal/egress"
+	"albert/internal/gate"
+	"albert/internal/page"
+	"albert/internal/reader"
+	"albert/internal/tool"
+)
+
+const (
+	fetchName    = "web_fetch"
+	maxPageMB    = 20
+	maxRedirects = 10
+	// Patience is how long a download may take, with its redirects.
+	Patience = 45 * time.Second
+)
+
+// Fetcher is what web_fetch needs.
+type Fetcher struct {
+	Reader   *reader.Reader
+	Policy   *gate.Policy
+	Found    *Found
+	Closed   egress.Closed
+	Patience time.Duration
+}
+
+type fetchArguments struct{ URL, Question string }
+
+// Tool gives web_fetch.
+func (f *Fetcher) Tool() tool.Tool {
+	return tool.Tool{
+		Name:        fetchName,
+		Description: "Have a reader answer a question about a web page or online document. Copy the owner's and search links exactly; other URLs need approval.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{"url":{"type":"string"},"question":{"type":"string"}},"required":["url"],"additionalProperties":false}`),
+		Describe:    tool.Typed(f.describe),
+	}
+}
+
+// origin is who wrote a link. Only a composed one can carry the owner's data.
+type origin uint8
+
+const (
+	composed origin = iota
+	searched
+	typed
+)
+
+// visit is one call of web_fetch.
+type visit struct {
+	*Fetcher
+	scope  tool.Scope
+	first  Link
+	origin origin
+	// asked says that the call runs only if the owner has seen its site and agreed.
+	asked bool
+}
+
+func fetching(site gate.Destination) gate.Effects {
+	return gate.Effects{Declared: true, Fetch: true, Destinations: []gate.Destination{site}, Labels: gate.Untrusted}
+}
+
+func (f *Fetcher) describe(scope tool.Scope, arguments fetchArguments) (tool.Action, error) {
+	link, err := Parse(arguments.URL)
+	if err != nil {
+		return tool.Action{}, err
+	}
+	if f.Closed.Names(link.HostPort()) {
+		return tool.Action{}, errClosed
+	}
+	v := visit{Fetcher: f, scope: scope, first: link}
+	action := tool.Action{Effects: fetching(f.site(link)), Summary: link.String()}
+	switch {
+	case Typed(scope.OwnerSaid(), link):
+		v.origin = typed
+	case scope.Gate(action.Effects).Verdict == gate.Allow:
+	case f.Found.offers(scope, link) && (!link.Literal() || f.listed(link)):
+		v.origin = searched
+	default:
+		v.asked = true
+	}
+	if v.origin != composed {
+		action.Granted = action.Effects.Destinations
+	}
+	action.Run = func(ctx context.Context) (tool.Result, error) { return v.read(ctx, arguments.Question) }
+	return action, nil
+}
+
+// listed reports whether the constitution names the link's very host and port.
+func (f *Fetcher) listed(link Link) bool {
+	return f.Policy.Lists(fetchName, gate.Destination{Kind: gate.Site, Name: link.HostPort()})
+}
+
+// site names a link for the gate, with even a usual port if the constitution does.
+func (f *Fetcher) site(link Link) gate.Destination {
+	if f.listed(link) {
+		return gate.Destination{Kind: gate.Site, Name: link.HostPort()}
+	}
+	return link.Site()
+}
+
+// trusted reports whether the agent may hear what the link's site says.
+func (v visit) trusted(link Link) bool {
+	return v.Policy.Trusts(v.site(link)) || v.origin == typed && link.twin(v.first)
+}
+
+// local reports whether the link may lead to a loopback or private address. A
+// name that the owner typed or approved does not show where it leads.
+func (v visit) local(link Link) bool {
+	return v.listed(link) || (v.origin == typed || v.asked) && link.Literal() && link.HostPort() == v.first.HostPort()
+}
+
+func (v visit) read(ctx context.Context, question string) (tool.Result, error) {
+	// The calls of one step are all described before any of them is counted.
+	if v.origin == searched && !v.Found.claim(v.scope, v.first) {
+		return tool.Result{}, fmt.Errorf("this turn has fetched its %d search links; call again to ask the owner", foundPerTurn)
+	}
+	last, got, err := v.follow(ctx)
+	if stop := (*detour)(nil); errors.As(err, &stop) {
+		// The site wrote the address, so it is withheld like the site's other words.
+		return tool.Result{Text: "Failed: " + stop.Error(), Failed: true, Withheld: !v.trusted(last)}, nil
+	}
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("could not fetch the page: %w", err)
+	}
+	text, err := page.Extract(ctx, page.Source{URL: last.String(), ContentType: got.header.Get("Content-Type"), Data: got.body})
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("could not read the page: %w", err)
+	}
+	answer, err := v.Reader.Answer(ctx, v.scope, question, text)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	heading := "The reader's answer about " + last.url.Host + " (untrusted):\n"
+	return tool.Result{Text: heading + answer, Withheld: !v.trusted(last)}, nil
+}
+
+// follow downloads a page through its redirects, and gives the last link that it asked for.
+func (v visit) follow(ctx context.Context) (Link, response, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, v.Patience, fmt.Errorf("it did not arrive within %v", v.Patience))
+	defer cancel()
+	link := v.first
+	for range maxRedirects + 1 {
+		accept := http.Header{"Accept": {"text/html,text/*;q=0.9,*/*;q=0.8"}}
+		got, err := download(ctx, v.Closed.Client(v.local(link)), link.String(), accept, maxPageMB)
+		if err != nil || got.succeeded() {
+			return link, got, err
+		}
+		if !got.redirects() {
+			return link, got, errors.New("the server " + got.refusal())
+		}
+		next, err := link.resolve(got.header.Get("Location"))
+		if err != nil {
+			return link, got, fmt.Errorf("its redirect cannot be followed: %w", err)
+		}
+		if err := v.gateRedirect(link, next); err != nil {
+			return link, got, err
+		}
+		link = next
+	}
+	return link, response{}, fmt.Errorf("it redirects more than %d times", maxRedirects)
+}
+
+// detour is a redirect that the gate did not allow.
+type detour struct {
+	to       Link
+	decision gate.Decision
+}
+
+func (d *detour) Error() string {
+	if d.decision.Verdict == gate.Ask {
+		return fmt.Sprintf("the page redirects to %s, which needs the owner's yes; fetch that URL to ask.", d.to)
+	}
+	return fmt.Sprintf("the page redirects to %s, which the rule %q denies.", d.to, d.decision.Rule)
+}
+
+// gateRedirect lets a link that holds none of the model's bytes lead anywhere
+// that no rule closes. A composed one could pass them on, so it leaves its own
+// site only for one that the gate allows by itself.
+func (v visit) gateRedirect(from, to Link) error {
+	site, home := v.site(to), to.Site() == v.first.Site()
+	var granted []gate.Destination
+	if v.origin != composed || home {
+		granted = append(granted, site)
+	}
+	decision := v.scope.Gate(fetching(site), granted...)
+	// What asks at this step also asked at the first, and was answered there.
+	first := v.site(v.first)
+	answered := decision.Verdict == gate.Ask && granted != nil && decision == v.scope.Gate(fetching(first), first) &&
+		(home || decision.Rule == "channel-policy")
+	switch {
+	case decision.Verdict == gate.Allow, answered:
+		return nil
+	case decision.Verdict == gate.Ask && from.Site() == v.first.Site() && to.twin(from):
+		return fmt.Errorf("it redirects to %s; fetch it there to ask the owner", to.url.Host)
+	}
+	return &detour{to, decision}
+}
