@@ -44,18 +44,24 @@ func Unsaved(settings registry.Account, credentials Credentials) *Account {
 	return &Account{Account: settings, credentials: func() (Credentials, error) { return credentials, nil }}
 }
 
-func secretName(account string) string       { return "account." + account }
-func clientSecretName(account string) string { return secretName(account) + ".client" }
+// secretName covers every setting, so that a credential never goes to other
+// servers than those that it was given for.
+func secretName(settings registry.Account) string {
+	sum, _ := registry.Hash(settings) // strings always encode
+	return "account." + settings.Name + "." + sum[:12]
+}
+
+func clientSecretName(settings registry.Account) string { return secretName(settings) + ".client" }
 
 func load(secrets *secret.Store, settings registry.Account) (c Credentials, err error) {
-	c.Secret, err = secrets.Get(secretName(settings.Name))
+	c.Secret, err = secrets.Get(secretName(settings))
 	if errors.Is(err, secret.ErrNotFound) {
 		return c, fmt.Errorf("the account %s has no stored credential; %s", settings.Name, addAgain(settings))
 	}
 	if err != nil || settings.Auth != registry.GoogleAuth {
 		return c, err
 	}
-	c.ClientSecret, err = secrets.Get(clientSecretName(settings.Name))
+	c.ClientSecret, err = secrets.Get(clientSecretName(settings))
 	return c, unlessAbsent(err)
 }
 
@@ -65,19 +71,19 @@ func addAgain(settings registry.Account) string {
 
 // Save stores an account's credentials. They are bound to no host, so no
 // command can ask for them.
-func Save(secrets *secret.Store, name string, c Credentials) error {
-	if err := secrets.Set(secretName(name), c.Secret, nil); err != nil {
+func Save(secrets *secret.Store, settings registry.Account, c Credentials) error {
+	if err := secrets.Set(secretName(settings), c.Secret, nil); err != nil {
 		return err
 	}
 	if c.ClientSecret.Empty() {
-		return unlessAbsent(secrets.Remove(clientSecretName(name)))
+		return unlessAbsent(secrets.Remove(clientSecretName(settings)))
 	}
-	return secrets.Set(clientSecretName(name), c.ClientSecret, nil)
+	return secrets.Set(clientSecretName(settings), c.ClientSecret, nil)
 }
 
 // Forget removes an account's credentials.
-func Forget(secrets *secret.Store, name string) error {
-	return errors.Join(unlessAbsent(secrets.Remove(secretName(name))), unlessAbsent(secrets.Remove(clientSecretName(name))))
+func Forget(secrets *secret.Store, settings registry.Account) error {
+	return errors.Join(unlessAbsent(secrets.Remove(secretName(settings))), unlessAbsent(secrets.Remove(clientSecretName(settings))))
 }
 
 func unlessAbsent(err error) error {

@@ -11,9 +11,9 @@ import (
 
 // builtInTools are the names that belong to Albert's own tools.
 var builtInTools = []string{
-	"read_file", "write_file", "edit_file", "list_dir", "search_files", "move_files", "shell", "compute",
+	"read_file", "write_file", "edit_file", "set_cells", "list_dir", "search_files", "move_files", "shell", "compute",
 	"report_concern", "web_fetch", "web_search", "browser", "remember", "recall", "remind", "list_mail",
-	"read_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill",
+	"read_mail", "archive_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill",
 }
 
 var conditions = []string{"tool", "channel", "tier", "path", "destination", "credential"}
@@ -73,7 +73,9 @@ func accessOf(t table, tools []string) gate.Access {
 	if t.has("access") {
 		return choose(t, "access", t.text("access"), gate.Read, gate.Write)
 	}
-	reads := func(tool string) bool { return tool != "write_file" && tool != "edit_file" && tool != "move_files" }
+	reads := func(tool string) bool {
+		return !slices.Contains([]string{"write_file", "edit_file", "set_cells", "move_files"}, tool)
+	}
 	if len(tools) > 0 && !slices.ContainsFunc(tools, reads) {
 		return gate.Write
 	}

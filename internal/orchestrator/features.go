@@ -24,6 +24,8 @@ type feature struct {
 var features = []func(*core) (feature, error){
 	workspaceTools,
 	webTools,
+	accountRoutes,
+	mailTools,
 	programTools,
 }
 
