@@ -7,10 +7,13 @@ import {
   History,
   KeyRound,
   type LucideIcon,
+  Mail,
   MessageCircle,
   Scale,
   ScrollText,
+  Search,
   Settings,
+  Wrench,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Status } from "./api/schema";
@@ -18,12 +21,15 @@ import { ApprovalsPage } from "./approvals/ApprovalsPage";
 import { AuditPage } from "./audit/AuditPage";
 import { ChatPage } from "./chat/ChatPage";
 import { ConstitutionPage } from "./constitution/ConstitutionPage";
+import { AccountsPage } from "./pages/AccountsPage";
 import { AlertsPage } from "./pages/AlertsPage";
 import { ChangesPage } from "./pages/ChangesPage";
 import { GrantsPage } from "./pages/GrantsPage";
 import { ProposalsPage } from "./pages/ProposalsPage";
+import { SearchPage } from "./pages/SearchPage";
 import { SecretsPage } from "./pages/SecretsPage";
 import { SettingsPage } from "./pages/SettingsPage";
+import { ToolsPage } from "./pages/ToolsPage";
 import { UsagePage } from "./usage/UsagePage";
 
 export interface PageEntry {
@@ -52,7 +58,10 @@ export const sections: Record<string, PageEntry[]> = {
   Rules: [
     { path: "constitution", title: "Constitution", icon: Scale, view: ConstitutionPage },
     { path: "grants", title: "Grants", icon: FolderKey, view: GrantsPage },
+    { path: "tools", title: "Tools", icon: Wrench, view: ToolsPage },
+    { path: "accounts", title: "Accounts", icon: Mail, view: AccountsPage },
     { path: "secrets", title: "Secrets", icon: KeyRound, view: SecretsPage },
+    { path: "search", title: "Search", icon: Search, view: SearchPage },
     { path: "settings", title: "Settings", icon: Settings, view: SettingsPage },
   ],
 };

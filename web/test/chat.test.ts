@@ -54,7 +54,7 @@ test("a stream that is cut in mid-event again and again loses and doubles nothin
 });
 
 test("Stop ends a turn, and the conversation stays usable", async ({ page, model }) => {
-  model.script({ text: ["Thinking", hold().held] });
+  model.script({ text: ["Thinking it ", hold().held] });
   await say(page, "Ponder");
   await sees(page, "Thinking");
   await click(page, "Stop");
@@ -71,7 +71,7 @@ test("text files attach as people save them, and others are refused by name", as
   await sees(page, "“photo.png” is not Unicode text");
   await say(page, "Read this");
   await sees(await ended(page), "list.txt");
-  expect(model.heard[0]).toContain("\\ncafé\\ntea\\n");
+  expect(model.heard.at(-1)).toContain("\\ncafé\\ntea\\n");
 });
 
 test("markup stays text everywhere, and nothing remote loads", async ({ page, model, albert }) => {

@@ -84,7 +84,7 @@ test("every page fits a phone and a desk, empty and in use", { timeout: 240_000 
   await look(page, "constitution-draft");
 
   await page.setViewportSize(looks[0]);
-  await page.getByRole("button", { name: "Menu" }).click();
+  await page.getByRole("button", { name: /^Menu/ }).click();
   await look(page, "menu");
   await click(page, "Log out");
   await sees(page, "Log in to Albert");

@@ -1,5 +1,5 @@
 import { Hand, Send } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { call } from "../api/client";
 import { useAction } from "../api/queries";
 import { type Approval, routes } from "../api/schema";
@@ -8,19 +8,12 @@ import { Diff } from "../ui/Diff";
 import { Members } from "../ui/Facts";
 import { when } from "../ui/format";
 import { Notice, Problem, Sentence } from "../ui/Notice";
+import { useSeen } from "../ui/seen";
 import { Exact, spell } from "../ui/Visible";
 import { ArgumentEditor, type Edits, withEdits } from "./ArgumentEditor";
 import { Effects } from "./Effects";
 
-/** A card takes no yes just after it appears, so that a double click cannot approve the next one unread. */
-const unreadMilliseconds = 600;
-
-/** The open cards of one conversation. An outbox's items stand together, as one review. */
-export function ApprovalCards({ cards }: { cards: Approval[] }) {
-  return cards.map((card, place) => <ApprovalCard key={card.id} card={card} place={place} />);
-}
-
-function ApprovalCard({ card, place }: { card: Approval; place: number }) {
+export function ApprovalCard({ card, place }: { card: Approval; place: number }) {
   const [grant, setGrant] = useState(false);
   const [edits, setEdits] = useState<Edits>();
   const answer = useAction(async (choice: "deny" | "approve" | "always") => {
@@ -29,12 +22,7 @@ function ApprovalCard({ card, place }: { card: Approval; place: number }) {
     await call(routes.answerApproval, { id: card.id, approve, grant: approve && grant, arguments: edited });
     if (choice === "always" && card.always) await openWithRule(card.always);
   });
-  const [seenAt, setSeenAt] = useState<number>();
-  useEffect(() => {
-    const timer = setTimeout(() => setSeenAt(place), unreadMilliseconds);
-    return () => clearTimeout(timer);
-  }, [place]);
-  const unready = seenAt !== place || answer.isPending;
+  const unready = !useSeen(place) || answer.isPending;
   const yes = card.kind === "share" ? "Share" : "Approve once";
   return (
     <section className="card approval" aria-label="Approval">

@@ -3,7 +3,7 @@ import { useRoute } from "../api/queries";
 import { routes } from "../api/schema";
 import { ConversationLink } from "../chat/Conversations";
 import { Empty, Loaded, Page } from "../ui/Page";
-import { ApprovalCards } from "./ApprovalCard";
+import { ApprovalCard } from "./ApprovalCard";
 
 export function ApprovalsPage() {
   const approvals = useRoute(routes.listApprovals, {}, { refetchInterval: 2000 });
@@ -16,10 +16,10 @@ export function ApprovalsPage() {
     <Page title="Approvals" lead="Each yes covers one call, exactly as it is shown.">
       <Loaded query={approvals} empty={empty}>
         {(cards) =>
-          [...new Set(cards.map(({ conversation }) => conversation))].map((id) => (
-            <div key={id} className="stack">
-              <ConversationLink id={id} />
-              <ApprovalCards cards={cards.filter(({ conversation }) => conversation === id)} />
+          cards.map((card, place) => (
+            <div key={card.id} className="stack">
+              {card.conversation !== cards[place - 1]?.conversation && <ConversationLink id={card.conversation} />}
+              <ApprovalCard card={card} place={place} />
             </div>
           ))
         }

@@ -19,7 +19,7 @@ export const EntryRow = memo(({ entry }: { entry: AuditEntry }) => {
         {spell(entry.summary ?? "")}
       </span>
       <Badge word={entry.verdict} />
-      <Badge word={entry.outcome} />
+      <Badge word={entry.outcome === "running" ? "started" : entry.outcome} />
     </>
   );
   return (

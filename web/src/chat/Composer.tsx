@@ -1,4 +1,4 @@
-import { ArrowUp, Paperclip, Square, X } from "lucide-react";
+import { ArrowUp, CircleStop, Paperclip, X } from "lucide-react";
 import {
   type ClipboardEvent,
   type DragEvent,
@@ -117,7 +117,7 @@ export function Composer({ conversation, running, suggestions, onSent }: Props) 
         />
         {running ? (
           <button key="stop" type="button" disabled={stop.isPending} onClick={() => stop.mutate({ id: running })}>
-            <Square /> Stop
+            <CircleStop /> Stop
           </button>
         ) : (
           <button key="send" type="submit" className="primary icon" aria-label="Send" disabled={!ready}>

@@ -2,7 +2,7 @@ import { BookOpen, Eye, Paperclip } from "lucide-react";
 import { memo, type ReactNode, useDeferredValue } from "react";
 import { useRoute } from "../api/queries";
 import { routes, type Turn } from "../api/schema";
-import { ApprovalCards } from "../approvals/ApprovalCard";
+import { ApprovalCard } from "../approvals/ApprovalCard";
 import { CopyButton } from "../ui/CopyButton";
 import { count, when } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
@@ -13,7 +13,9 @@ import { Receipt } from "./Receipt";
 
 export const TurnView = memo(({ stored }: { stored: Turn }) => {
   const { turn, error } = useLiveTurn(stored);
-  const reply = useDeferredValue(turn.reply);
+  // A quick stream may skip frames, so that typing stays smooth.
+  const lagging = useDeferredValue(turn.reply);
+  const reply = turn.state === "running" ? lagging : turn.reply;
   return (
     <article className="turn" aria-busy={turn.state === "running"}>
       <div className="owner">
@@ -76,7 +78,7 @@ function Progress({ turn }: { turn: Turn }) {
         Working
       </small>
     );
-  return <ApprovalCards cards={cards} />;
+  return cards.map((card, place) => <ApprovalCard key={card.id} card={card} place={place} />);
 }
 
 function Totals({ turn: { started, calls, tokens, reply } }: { turn: Turn }) {

@@ -1,5 +1,13 @@
 import { useCallback, useRef } from "react";
 
+/** The end of the content, or the top of a card that must be read from its start. */
+function furthest(scroller: HTMLElement) {
+  const card = scroller.querySelector(".approval");
+  if (!card) return scroller.scrollHeight;
+  const below = card.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+  return scroller.scrollTop + Math.max(below - 12, 0);
+}
+
 /** Keeps the end of growing content in view, unless the reader has scrolled up. */
 export function useFollow() {
   const following = useRef(true);
@@ -8,32 +16,21 @@ export function useFollow() {
     if (!scroller) return;
     let lastTop = 0;
     const growth = new ResizeObserver(() => {
-      if (following.current) scroller.scrollTop = scroller.scrollHeight;
+      if (following.current) scroller.scrollTop = furthest(scroller);
+      lastTop = scroller.scrollTop;
     });
-    const listening = new AbortController();
-    scroller.addEventListener(
-      "scroll",
-      () => {
-        const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 8;
-        following.current = atEnd || (following.current && scroller.scrollTop >= lastTop);
-        lastTop = scroller.scrollTop;
-      },
-      listening,
-    );
+    scroller.onscroll = () => {
+      const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 8;
+      following.current = atEnd || (following.current && scroller.scrollTop >= lastTop);
+      lastTop = scroller.scrollTop;
+    };
     // What the reader has just unfolded must stay where it is.
-    scroller.addEventListener(
-      "click",
-      ({ target }) => {
-        if ((target as Element).closest("summary, .more")) following.current = false;
-      },
-      listening,
-    );
+    scroller.onclick = ({ target }) => {
+      if ((target as Element).closest("summary, .more")) following.current = false;
+    };
     growth.observe(element);
     growth.observe(scroller);
-    return () => {
-      growth.disconnect();
-      listening.abort();
-    };
+    return () => growth.disconnect();
   }, []);
   const follow = () => {
     following.current = true;

@@ -10,7 +10,7 @@ import { spell } from "../ui/Visible";
 
 const titles: Record<string, string> = {
   credential: "A credential was found",
-  concern: "The agent raised a concern, in its own words",
+  concern: "The agent raised a concern",
   judge: "The judge needs attention",
   halt: "A conversation was halted",
   call: "A call needs checking",

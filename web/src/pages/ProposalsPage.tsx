@@ -8,6 +8,7 @@ import { plural, when } from "../ui/format";
 import { Problem, Sentence } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Paged } from "../ui/Paged";
+import { useSeen } from "../ui/seen";
 
 export function ProposalsPage() {
   const empty = (
@@ -20,7 +21,7 @@ export function ProposalsPage() {
       <Loaded query={useRoute(routes.listProposals, {})} empty={empty}>
         {(proposals) => (
           <Paged items={proposals} step={10}>
-            {(proposal) => <Card key={proposal.id} proposal={proposal} />}
+            {(proposal, place) => <Card key={proposal.id} proposal={proposal} place={place} />}
           </Paged>
         )}
       </Loaded>
@@ -28,12 +29,12 @@ export function ProposalsPage() {
   );
 }
 
-function Card({ proposal }: { proposal: Proposal }) {
+function Card({ proposal, place }: { proposal: Proposal; place: number }) {
   const { id } = proposal;
   const apply = useCall(routes.applyProposal);
   const discard = useCall(routes.discardProposal);
   const read = useRoute(routes.showProposal, { id }).isSuccess;
-  const busy = apply.isPending || discard.isPending;
+  const busy = !useSeen(place) || apply.isPending || discard.isPending;
   return (
     <article className="card">
       <div className="padded stack">

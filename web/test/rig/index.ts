@@ -69,5 +69,6 @@ export async function ended(page: Page, turns = 1) {
 export const click = (within: Page | Locator, name: string) =>
   within.getByRole("button", { name, exact: true }).click();
 export const visit = (page: Page, name: string) => page.getByLabel("Pages").getByRole("link", { name }).click();
-export const sees = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
+export const sees = (within: Page | Locator, text: string | RegExp) =>
+  within.getByText(text).filter({ visible: true }).first().waitFor();
 export const cardOf = (page: Page) => page.getByRole("region", { name: "Approval" });

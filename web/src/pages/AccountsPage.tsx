@@ -1,0 +1,58 @@
+import { Mail } from "lucide-react";
+import { useState } from "react";
+import { callAndRestart } from "../api/client";
+import { useAction, useRoute } from "../api/queries";
+import { type Account, routes } from "../api/schema";
+import { AdminProblem } from "../login/AdminProblem";
+import { Empty, Loaded, Page } from "../ui/Page";
+import { Exact, spell } from "../ui/Visible";
+import { AddAccount } from "./AddAccount";
+
+export function AccountsPage() {
+  const accounts = useRoute(routes.listAccounts, {});
+  const empty = (
+    <Empty icon={Mail} title="No accounts">
+      With an account, Albert can go through your mail and calendar, and send what you approve.
+    </Empty>
+  );
+  return (
+    <Page title="Accounts" lead="Mail and calendars. No model sees a password, and the agent sees no mail's body.">
+      <Loaded query={accounts} empty={empty}>
+        {(all) => (
+          <div className="card rows">
+            {all.map((account) => (
+              <Row key={account.id} account={account} />
+            ))}
+          </div>
+        )}
+      </Loaded>
+      <AddAccount />
+    </Page>
+  );
+}
+
+function Row({ account }: { account: Account }) {
+  const remove = useAction(() => callAndRestart(routes.removeAccount, { id: account.id }));
+  const [asking, setAsking] = useState(false);
+  const facts = [account.id, account.auth === "google" && "signed in at Google", account.imap, account.smtp, account.caldav];
+  return (
+    <div className="row">
+      <Mail className="muted" />
+      <div className="grow">
+        <Exact text={account.address} />
+        <p>
+          <small>{spell(facts.filter(Boolean).join(" · "))}</small>
+        </p>
+      </div>
+      <button type="button" className="small" onClick={() => setAsking(!asking)}>
+        {asking ? "Keep" : "Remove"}
+      </button>
+      {asking && (
+        <button type="button" className="small danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
+          Remove with its credentials
+        </button>
+      )}
+      <AdminProblem error={remove.error} />
+    </div>
+  );
+}
