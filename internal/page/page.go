@@ -9,6 +9,7 @@ import (
 	"errors"
 	"strings"
 
+	"albert/internal/document"
 	"albert/internal/sandbox/confined"
 	"albert/internal/sandbox/parser"
 )
@@ -16,7 +17,7 @@ import (
 // Extract's errors. Their words are fixed, since a parser's own can repeat its input.
 var (
 	ErrNotText = errors.New("it is not a web page, text, PDF, Word or Excel file")
-	ErrBroken  = errors.New("it is damaged, locked, without text or too large to read")
+	ErrBroken  = errors.New("it is damaged, locked, in an old Office format or too large to read")
 	ErrSlow    = errors.New("it takes too long to read")
 )
 
@@ -41,15 +42,16 @@ var extractor = parser.New("page", extract)
 func Extract(ctx context.Context, source Source) (string, error) {
 	var out extracted
 	var err error
-	if isDocument(source.Data) {
-		out.Binary = true
-	} else {
+	switch name := nameOf(source); document.KindOf(name, source.Data) {
+	case document.PDF, document.Office:
+		out.Text, err = document.Text(ctx, name, source.Data)
+	default:
 		out, err = extractor.Run(ctx, source)
 	}
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
-	case out.Binary:
+	case out.Binary, errors.Is(err, document.ErrFormat):
 		return "", ErrNotText
 	case errors.Is(err, confined.ErrTime):
 		return "", ErrSlow
@@ -59,9 +61,12 @@ func Extract(ctx context.Context, source Source) (string, error) {
 	return out.Text, nil
 }
 
-func isDocument(data []byte) bool {
-	start := bytes.TrimLeft(data, "\ufeff \t\r\n")
-	return bytes.HasPrefix(start, []byte("%PDF-")) || bytes.HasPrefix(data, []byte("PK\x03\x04"))
+// nameOf passes the label on, for a PDF that has something before its header.
+func nameOf(source Source) string {
+	if strings.Contains(strings.ToLower(source.ContentType), "pdf") {
+		return "download.pdf"
+	}
+	return "download"
 }
 
 func extract(source Source) (extracted, error) {

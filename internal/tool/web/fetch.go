@@ -118,7 +118,6 @@ func (v visit) local(link Link) bool {
 }
 
 func (v visit) read(ctx context.Context, question string) (tool.Result, error) {
-	// The calls of one step are all described before any of them is counted.
 	if v.origin == searched && !v.Found.claim(v.scope, v.first) {
 		return tool.Result{}, fmt.Errorf("this turn has fetched its %d search links; call again to ask the owner", foundPerTurn)
 	}
