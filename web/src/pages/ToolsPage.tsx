@@ -35,11 +35,11 @@ export function ToolsPage() {
   );
 }
 
-function Card({ tool }: { tool: ProgramTool }) {
+function Card({ tool, place }: { tool: ProgramTool; place: number }) {
   const confirmed = isConfirmed(tool);
   const confirm = useAction(() => callAndRestart(routes.confirmTools, { hashes: [tool.id] }));
   const remove = useAction(() => (confirmed ? callAndRestart : call)(routes.removeTool, { id: tool.id }));
-  const seen = useSeen();
+  const seen = useSeen(place);
   const busy = confirm.isPending || remove.isPending;
   const presence = tool.connected ? "Its program is connected." : "Its program does not offer it right now.";
   return (
