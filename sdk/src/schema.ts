@@ -9,6 +9,37 @@ export interface Route<In, Out, Streams extends boolean = false> {
   readonly types?: { in: In; out: Out };
 }
 
+/** Account is a mail or calendar account. */
+export type Account = {
+  /** ID is the account's name. */
+  id: string;
+  address: string;
+  username: string;
+  /** IMAP and SMTP are host:port, and CalDAV is a URL. Each is empty if unused. */
+  imap: string;
+  smtp: string;
+  caldav: string;
+  /** Auth is password or google. */
+  auth: string;
+  /** ClientID is the owner's OAuth client at Google. */
+  client_id?: string;
+  /** Issuer, when set, is a server that stands in for Google's. */
+  issuer?: string;
+};
+
+/** AccountQuery is an address and a way to log in, which may be empty. */
+export type AccountQuery = {
+  address: string;
+  auth?: string;
+};
+
+/** AccountSignIn is a sign-in that waits for the owner. */
+export type AccountSignIn = {
+  id: string;
+  /** URL is Google's page. It must be opened on the machine that Albert runs on. */
+  url: string;
+};
+
 /** Alert is something that the owner should know. */
 export type Alert = {
   id: string;
@@ -323,6 +354,13 @@ export type LoginOptions = {
   issuer?: string;
 };
 
+/** NewAccount is an account with the secret that proves it. */
+export type NewAccount = {
+  account: Account;
+  /** Secret is the password, or for Google the secret of the OAuth client. */
+  secret: string;
+};
+
 /** NewSearch is a search provider to set up. */
 export type NewSearch = {
   provider: SearchProvider;
@@ -600,6 +638,18 @@ export type WebLink = {
 };
 
 export const routes = {
+  /** ListAccounts lists the mail and calendar accounts. No route gives a credential. */
+  listAccounts: { path: "/v1/accounts/list", access: "owner", streams: false } as Route<None, Account[], false>,
+  /** SuggestAccount gives the settings to start from for an address: those of the account that has it, or else its provider's usual ones. */
+  suggestAccount: { path: "/v1/accounts/suggest", access: "owner", streams: false } as Route<AccountQuery, Account, false>,
+  /** AddAccount logs in to each server with a password, and only then saves the account, reseals and restarts. It replaces one of the same name and address. */
+  addAccount: { path: "/v1/accounts/add", access: "admin", streams: false } as Route<NewAccount, None, false>,
+  /** BeginAccountSignIn starts a sign-in at Google, and ends any earlier one. */
+  beginAccountSignIn: { path: "/v1/accounts/google/begin", access: "admin", streams: false } as Route<NewAccount, AccountSignIn, false>,
+  /** FinishAccountSignIn waits for the owner to agree, then does what AddAccount does. */
+  finishAccountSignIn: { path: "/v1/accounts/google/finish", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** RemoveAccount removes an account and its credentials, reseals and restarts. */
+  removeAccount: { path: "/v1/accounts/remove", access: "admin", streams: false } as Route<Ref, None, false>,
   /** OpenWeb starts the web UI if need be, and gives a link that logs in once. Only the admin socket serves it. */
   openWeb: { path: "/v1/web/open", access: "admin", streams: false } as Route<None, WebLink, false>,
   /** GetLoginOptions says how a browser can log in. */
