@@ -26,8 +26,8 @@ export function ToolsPage() {
     <Page title="Tools" lead="Tools that your own programs offer. The agent can call only those that you confirm.">
       <Loaded query={tools} empty={empty}>
         {(all) =>
-          [...all.filter((tool) => !isConfirmed(tool)), ...all.filter(isConfirmed)].map((tool) => (
-            <Card key={tool.id} tool={tool} />
+          [...all.filter((tool) => !isConfirmed(tool)), ...all.filter(isConfirmed)].map((tool, place) => (
+            <Card key={tool.id} tool={tool} place={place} />
           ))
         }
       </Loaded>
