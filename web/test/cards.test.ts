@@ -91,3 +91,20 @@ test("an outbox is one review whose items can be edited, and a double click answ
   });
   expect(answers[0]).toContain("12345678901234567891");
 });
+
+test("an untrusted site's answer is shown as the reader's, and reaches the agent only if shared", async ({
+  page,
+  model,
+}) => {
+  const site = await listen((_, response) => response.setHeader("Content-Type", "text/plain").end("Opening hours"));
+  model.others.text = "The shop opens at nine.";
+  model.script(use("web_fetch", { url: site.url, question: "When does it open?" }));
+  await say(page, "Look up the shop");
+  await click(page, "Approve once");
+  await sees(cardOf(page), "The shop opens at nine.");
+  expect(model.heard.join()).not.toContain("at nine");
+  await click(page, "Deny");
+  await sees((await ended(page)).getByRole("region", { name: "The reader" }), "The shop opens at nine.");
+  expect(model.heard.join()).not.toContain("at nine");
+  site.close();
+});

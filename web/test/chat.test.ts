@@ -80,7 +80,7 @@ test("markup stays text everywhere, and nothing remote loads", async ({ page, mo
   const html = `<img src="${decoy.url}/html"><script>document.title="ran"</script>`;
   const name = "<b>bold\u202etxt.exe";
   albert.write(name, html);
-  model.others.report = `![](${decoy.url}/report)`;
+  model.others.text = `![](${decoy.url}/report)`;
   model.script(use("shell", { command: `rm -- *exe # ${html}\u001b[2J` }), {
     text: `${html}\n\n![chart](${decoy.url}/image) [my bank](http://bank.test@${decoy.url.slice(7)}/pay) [run](javascript:alert(1)) [rules](/settings) a&#x202e;b`,
   });

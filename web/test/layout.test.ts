@@ -39,7 +39,7 @@ test("every page fits a phone and a desk, empty and in use", { timeout: 240_000 
   }
 
   albert.write("../papers/lease.txt", "Rent is due on the first.\n");
-  model.others.report = "With your approval, the agent read one file outside your workspace. It changed nothing.";
+  model.others.text = "With your approval, the agent read one file outside your workspace. It changed nothing.";
   model.script(use("read_file", { path: "../papers/lease.txt" }), {
     text: "Your rent is due on the **first** of each month.\n\n| Month | Due |\n|---|---|\n| March | 1 March |\n\n```sh\ncal 3 2027\n```\n\nSee [the guide](https://example.com/renting).",
   });

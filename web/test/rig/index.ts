@@ -38,7 +38,11 @@ export const test = base.extend<Rig>({
     await albert.remove();
   },
   visitor: async ({ browser }, give) => {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 860 }, locale: "en-US" });
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 860 },
+      locale: "en-US",
+      deviceScaleFactor: process.env.SHOTS ? 2 : 1,
+    });
     const faults: string[] = [];
     context.on("weberror", (fault) => faults.push(fault.error().message));
     context.on("console", (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));

@@ -14,7 +14,8 @@ export const use = (tool: string, args: object): Reply => ({ calls: [[tool, args
 export async function startModel() {
   const script: Reply[] = [];
   const heard: string[] = [];
-  const others = { report: "Report." };
+  // What the reporter and the reader say.
+  const others = { text: "Report." };
   const server = await listen(async (request, response) => {
     const body = await readBody(request);
     const { model, messages } = JSON.parse(body);
@@ -23,7 +24,7 @@ export async function startModel() {
       agent: () => script.shift() ?? { text: "Done." },
       judge: () => approveAll(messages.at(-1).content),
     };
-    await stream(response, model, replies[model]?.() ?? { text: others.report }, body.length);
+    await stream(response, model, replies[model]?.() ?? others, body.length);
   });
   return { ...server, heard, others, script: (...replies: Reply[]) => void script.push(...replies) };
 }
