@@ -34,7 +34,13 @@ export function AccountsPage() {
 function Row({ account }: { account: Account }) {
   const remove = useAction(() => callAndRestart(routes.removeAccount, { id: account.id }));
   const [asking, setAsking] = useState(false);
-  const facts = [account.id, account.auth === "google" && "signed in at Google", account.imap, account.smtp, account.caldav];
+  const facts = [
+    account.id,
+    account.auth === "google" && "signed in at Google",
+    account.imap,
+    account.smtp,
+    account.caldav,
+  ];
   return (
     <div className="row">
       <Mail className="muted" />

@@ -15,7 +15,7 @@ export function AddAccount() {
   if (settings) return <Login account={settings} onChange={setSettings} />;
   function begin(auth: string) {
     suggest.mutate({ address, auth }, { onSuccess: setSettings });
-    }
+  }
   function submit(event: SyntheticEvent) {
     event.preventDefault();
     begin("password");
@@ -76,7 +76,10 @@ function Login({ account, onChange }: { account: Account; onChange: (next: Accou
       </div>
       {setting("caldav", "CalDAV URL", "Empty for no calendar")}
       {google && setting("client_id", "OAuth client ID", "Of a Desktop client of yours in the Google Cloud console")}
-      <Field label={google ? "OAuth client secret" : "Password"} hint={google ? undefined : "Many providers want an app password"}>
+      <Field
+        label={google ? "OAuth client secret" : "Password"}
+        hint={google ? undefined : "Many providers want an app password"}
+      >
         {(control) => (
           <input
             {...control}
