@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -70,20 +71,42 @@ func Open(options Options) (*Agent, error) {
 	return a, nil
 }
 
+// Origin is where a message came from.
+type Origin struct {
+	Channel gate.Channel
+	// Turn, when set, is the id to give the turn. Starting it again gives the turn
+	// that has it, so a message that is delivered twice is answered once.
+	Turn string
+	// Labels are those of the message's own text.
+	Labels gate.Labels
+}
+
 // Start stores the owner's message and starts a turn on it.
 func (a *Agent) Start(channel gate.Channel, request api.TurnRequest) (api.Turn, error) {
+	return a.StartFrom(Origin{Channel: channel}, request)
+}
+
+// StartFrom is Start for a message that a channel or a schedule relays.
+func (a *Agent) StartFrom(origin Origin, request api.TurnRequest) (api.Turn, error) {
 	opening, err := a.opening(request)
 	if err != nil {
 		return api.Turn{}, err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	talk, err := a.admit(channel, request)
+	if origin.Turn != "" {
+		stored, err := a.Conversations.Turn(origin.Turn)
+		if _, missing := errors.AsType[*api.Error](err); !missing {
+			return stored.Turn, err
+		}
+	}
+	talk, err := a.admit(origin.Channel, request)
 	if err != nil {
 		return api.Turn{}, err
 	}
+	talk.Labels = talk.Labels.Raise(origin.Labels)
 	state := api.Turn{
-		ID: home.NewID(), Conversation: talk.ID, State: api.TurnRunning, Started: time.Now(),
+		ID: cmp.Or(origin.Turn, home.NewID()), Conversation: talk.ID, State: api.TurnRunning, Started: time.Now(),
 		Text: a.Dispatcher.Scrub(request.Text), Calls: []api.Call{},
 	}
 	for _, attachment := range request.Attachments {
@@ -95,7 +118,7 @@ func (a *Agent) Start(channel gate.Channel, request api.TurnRequest) (api.Turn, 
 		return api.Turn{}, err
 	}
 	// A conversation keeps the channel that it began on; a turn has its own.
-	t.calls.Channel = channel
+	t.calls.Channel = origin.Channel
 	if err := t.begin(opening); err != nil {
 		return api.Turn{}, err
 	}

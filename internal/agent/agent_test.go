@@ -88,6 +88,19 @@ func TestAQueuedCallRunsWithinAnHourOrNever(t *testing.T) {
 	}
 }
 
+func TestAMessageThatIsDeliveredTwiceStartsOneTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := newOffice(t)
+		origin := Origin{Channel: gate.Telegram, Turn: "message-7"}
+		first, _ := o.StartFrom(origin, api.TurnRequest{Text: "Hello."})
+		synctest.Wait()
+		again, err := o.StartFrom(origin, api.TurnRequest{Text: "Hello."})
+		if err != nil || again.Conversation != first.Conversation || again.State != api.TurnReplied {
+			t.Errorf("got %+v, %v", again, err)
+		}
+	})
+}
+
 func TestAWatcherThatComesBackGetsEachEventOnce(t *testing.T) {
 	f := newFeed(api.Turn{})
 	for _, word := range []string{"one ", "two ", "three"} {
