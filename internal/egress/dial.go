@@ -3,6 +3,7 @@ package egress
 import (
 	"context"
 	"net"
+	"net/netip"
 )
 
 // Dial connects to a host:port that the owner configured, whatever its address.
@@ -12,9 +13,15 @@ func Dial(ctx context.Context, hostPort string) (net.Conn, error) {
 
 // DialGranted connects to a host:port that the owner granted to one call. A
 // name leads only to a public address, and localhost only to loopback. A
-// private address must be granted as that address.
-func DialGranted(ctx context.Context, hostPort string) (net.Conn, error) {
-	return rule(asNamed).dial(ctx, "tcp", hostPort)
+// private address must be granted as that address. No closed host is reached.
+func (c Closed) DialGranted(ctx context.Context, hostPort string) (net.Conn, error) {
+	open := c.visit(true, resolve)
+	return rule(func(destination string, address netip.Addr) error {
+		if err := asNamed(destination, address); err != nil {
+			return err
+		}
+		return open(destination, address)
+	}).dial(ctx, "tcp", hostPort)
 }
 
 // Local reports whether the other end of conn is on this machine, so that what

@@ -64,3 +64,30 @@ func expect(t *testing.T, what string, err error, allowed bool) {
 		t.Errorf("%s: got %v, want allowed = %v", what, err, allowed)
 	}
 }
+
+func TestAGrantLeadsOnlyWhereItsNameShows(t *testing.T) {
+	for _, tc := range []struct {
+		destination, address string
+		allowed              bool
+	}{
+		{"a.test:443", "11.0.0.1", true},
+		{"11.0.0.1:22", "11.0.0.1", true},
+		{"localhost:3000", "127.0.0.1", true},
+		{"localhost:3000", "::1", true},
+		{"127.0.0.1:3000", "127.0.0.1", true},
+		{"[::1]:3000", "::1", true},
+		{"192.168.1.5:80", "::ffff:192.168.1.5", true},
+		{"a.test:443", "127.0.0.1", false},
+		{"a.test:443", "::ffff:10.0.0.1", false},
+		{"a.test:443", "64:ff9b::10.0.0.1", false},
+		{"localhost.a.test:443", "127.0.0.1", false},
+		{"127.0.0.1.a.test:443", "127.0.0.1", false},
+		{"localhost:80", "10.0.0.1", false},
+		{"localhost:80", "11.0.0.1", false},
+		{"0.0.0.0:80", "0.0.0.0", false},
+		{"169.254.169.254:80", "169.254.169.254", false},
+		{"[fe80::1]:80", "fe80::1", false},
+	} {
+		expect(t, tc.destination+" at "+tc.address, asNamed(tc.destination, netip.MustParseAddr(tc.address)), tc.allowed)
+	}
+}

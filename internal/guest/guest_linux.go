@@ -58,6 +58,7 @@ func serve(conn *Conn) error {
 	}
 
 	writable := append(sandbox.ScratchDirs(first.Prepare.Home), second.Claim.Workspaces...)
+	writable = append(writable, sandbox.CacheDir)
 	for {
 		var next Request
 		streams, err := conn.Receive(&next)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/layer"
+	"albert/internal/sandbox"
 )
 
 // mountSystem looks nothing up in what it mounts. An overlay remembers only
@@ -47,6 +48,9 @@ func claim(c *Claim) error {
 	}
 	for _, root := range c.References {
 		mounts[root] = func() error { return ifPresent(showReadOnly(root, reference, c.Masks)) }
+	}
+	if c.Cache != "" {
+		mounts[sandbox.CacheDir] = func() error { return showCache(c.Cache) }
 	}
 	for _, name := range slices.Sorted(maps.Keys(mounts)) {
 		if err := mounts[name](); err != nil {

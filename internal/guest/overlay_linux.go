@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/layer"
+	"albert/internal/sandbox"
 	"albert/internal/sandbox/mountinfo"
 )
 
@@ -39,6 +40,25 @@ func showWorkspace(root string, index int, masks []string) error {
 		return fmt.Errorf("another file system is mounted inside it, at %q; unmount that, or declare folders that do not hold it", inner)
 	}
 	return fmt.Errorf("its file system cannot lie under an overlay; move the folder to another one (%w)", err)
+}
+
+func showCache(dir string) error {
+	const upper = scratchDir + "/" + CacheFolder
+	if err := errors.Join(unix.Mkdir(upper, 0o700), unix.Mkdir(upper+".work", 0o700)); err != nil {
+		return err
+	}
+	lower, err := openPath(hostDir + dir)
+	if err != nil {
+		return err
+	}
+	defer closeAll(lower)
+	options := "userxattr,volatile,lowerdir=" + byDescriptor(lower) + ",upperdir=" + upper + ",workdir=" + upper + ".work"
+	err = mountNew("overlay", rootDir+sandbox.CacheDir, writable, options)
+	if errors.Is(err, unix.EINVAL) {
+		// Not every file system can lie under an overlay. Then each call starts with an empty cache.
+		return bind(upper+".work", rootDir+sandbox.CacheDir, writable)
+	}
+	return err
 }
 
 // showReadOnly shows a folder, file or link of the host. Anything else stays absent.

@@ -34,7 +34,7 @@ type Prepare struct {
 
 // Claim mounts the owner's folders and cuts the sandbox off from the host.
 type Claim struct {
-	Dir                                     string
+	Dir, Cache                              string
 	Workspaces, References, ReadOnly, Masks []string
 	// System holds the toolchains that lie inside those folders.
 	System []string

@@ -22,6 +22,9 @@ const (
 // folders of those names, in the scratch file system.
 const ExchangeFolder, InputFolder = "exchange", "input"
 
+// CacheFolder is where the host finds what was written to Claim.Cache.
+const CacheFolder = "cache"
+
 // UpperFolder is where the host finds what was written to Claim.Workspaces[i].
 func UpperFolder(i int) string { return "upper" + strconv.Itoa(i) }
 

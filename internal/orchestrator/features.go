@@ -2,7 +2,10 @@ package orchestrator
 
 import (
 	"net/http"
+	"path/filepath"
 
+	"albert/internal/home"
+	"albert/internal/sandbox/buildcache"
 	"albert/internal/server"
 	"albert/internal/tool"
 	"albert/internal/tool/compute"
@@ -29,8 +32,13 @@ var features = []func(*core) (feature, error){
 	programTools,
 }
 
+const buildCacheBytes = 2 << 30
+
 func workspaceTools(c *core) (feature, error) {
-	commands, err := shell.Tool(c.backend, c.broker(), c.sealed.SandboxLimits(), c.sealed.ToolchainBins())
+	commands, err := shell.Tool(shell.Options{
+		Backend: c.backend, Broker: c.broker(), Limits: c.sealed.SandboxLimits(), BinDirs: c.sealed.ToolchainBins(),
+		Cache: buildcache.New(filepath.Join(c.path(home.Cache), "build"), buildCacheBytes),
+	})
 	return feature{tools: append(files.Tools(), commands, compute.Tool(), concern.Tool())}, err
 }
 

@@ -24,6 +24,9 @@ const (
 	InputDir = "/sandbox/input"
 )
 
+// CacheDir shows Spec.Cache, if there is one.
+const CacheDir = "/sandbox/cache"
+
 // Backend makes sandboxes. It is safe for concurrent use.
 type Backend interface {
 	Name() string
@@ -38,6 +41,9 @@ type Backend interface {
 type Spec struct {
 	Mounts workspace.Mounts
 	Limits Limits
+	// Cache is an optional folder of Albert's own, which must not change while a
+	// command runs. Commands see it at CacheDir, and write to a copy.
+	Cache string
 }
 
 // Sandbox runs commands, one at a time. Nothing they write reaches the host.
@@ -57,6 +63,9 @@ type Sandbox interface {
 	// CopyOut returns what the commands wrote, unchecked. No command runs
 	// afterwards. The content can be read until Destroy.
 	CopyOut() (change.Set, error)
+	// CopyOutCache is CopyOut for CacheDir, whose root the paths call "/". It
+	// may follow CopyOut.
+	CopyOutCache() ([]change.Change, error)
 	// Destroy may be called at any time, and more than once.
 	Destroy() error
 }

@@ -65,6 +65,7 @@ func (a *authority) certificate(host string) (*tls.Certificate, error) {
 	leaf.KeyUsage, leaf.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
 	if address := net.ParseIP(host); address != nil {
 		leaf.IPAddresses = []net.IP{address}
+		leaf.DNSNames = []string{"localhost"} // behind a proxy, npm checks this name in place of any address
 	} else {
 		leaf.DNSNames = []string{host}
 	}

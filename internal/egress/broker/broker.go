@@ -3,6 +3,7 @@
 package broker
 
 import (
+	"cmp"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"albert/internal/egress"
 	"albert/internal/gate"
 	"albert/internal/sandbox"
 	"albert/internal/secret"
@@ -36,6 +38,10 @@ type Request struct {
 
 // Broker opens proxies. It is safe for concurrent use.
 type Broker struct {
+	// Closed hosts are out of reach, except to a call with a credential that the
+	// owner bound to them. Set it before the first use.
+	Closed egress.Closed
+
 	secrets *secret.Store
 	limits  limits
 	roots   *x509.CertPool // that vouch for the hosts; nil means the system's
@@ -56,12 +62,15 @@ func (b *Broker) Credentials() ([]secret.Entry, error) {
 
 // Effects lists every site that a request could reach, in normal form.
 func (b *Broker) Effects(request Request) ([]gate.Destination, error) {
-	granted, _, err := b.resolve(request)
+	granted, loans, err := b.resolve(request)
 	if err != nil {
 		return nil, err
 	}
 	var destinations []gate.Destination
 	for _, site := range granted {
+		if !lendsTo(loans, site) && b.Closed.Names(net.JoinHostPort(site.host, cmp.Or(site.port, "443"))) {
+			return nil, fmt.Errorf("%s: %w", site, egress.ErrClosed)
+		}
 		destinations = append(destinations, gate.Destination{Kind: gate.Site, Name: site.String()})
 	}
 	return destinations, nil

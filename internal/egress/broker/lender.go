@@ -87,8 +87,8 @@ func (l *lender) known() needles {
 	return l.needles
 }
 
-func (l *lender) lendsTo(target site) bool {
-	return slices.ContainsFunc(l.loans, func(loan loan) bool { return loan.bound.cover(target) })
+func lendsTo(loans []loan, target site) bool {
+	return slices.ContainsFunc(loans, func(loan loan) bool { return loan.bound.cover(target) })
 }
 
 // swap puts the real credentials into a request for target, and returns what

@@ -16,6 +16,7 @@ import (
 // proxy serves one call.
 type proxy struct {
 	granted   sites
+	closed    egress.Closed
 	check     func(*http.Request) error
 	lender    *lender
 	authority *authority // nil if nothing is decrypted
@@ -33,7 +34,7 @@ func (b *Broker) newProxy(request Request) (*proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &proxy{granted: granted, check: request.Check, reporter: request.Report, limits: b.limits}
+	p := &proxy{granted: granted, closed: b.Closed, check: request.Check, reporter: request.Report, limits: b.limits}
 	if p.lender, err = newLender(b.secrets, loans); err != nil {
 		return nil, err
 	}
@@ -110,7 +111,11 @@ func (p *proxy) admit(scheme, authority string) (site, error) {
 }
 
 func (p *proxy) dial(ctx context.Context, _, destination string) (net.Conn, error) {
-	conn, err := egress.DialGranted(ctx, destination)
+	closed := p.closed
+	if target, _ := parseSite(destination); lendsTo(p.lender.loans, target) {
+		closed = nil
+	}
+	conn, err := closed.DialGranted(ctx, destination)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (p *proxy) connect(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var host net.Conn // stays nil if the proxy has to read the requests
-	if p.check == nil && !p.lender.lendsTo(target) {
+	if p.check == nil && !lendsTo(p.lender.loans, target) {
 		if host, err = p.dial(r.Context(), "tcp", target.String()); err != nil {
 			return fmt.Errorf("%s cannot be reached: %w", target, err)
 		}

@@ -40,6 +40,17 @@ func (b *box) CopyOut() (change.Set, error) {
 	return change.Set{Changes: c.changes, Since: b.since}, nil
 }
 
+func (b *box) CopyOutCache() ([]change.Change, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.frozen = true
+	c := collector{box: b, room: int64(b.base.Limits.DiskMB) << 20}
+	if err := cmp.Or(context.Cause(b.life), c.tree(guest.CacheFolder, "")); err != nil {
+		return nil, err
+	}
+	return c.changes, nil
+}
+
 // collector turns folders of the scratch file system into changes. No command
 // is running, so nothing moves under it.
 type collector struct {

@@ -70,7 +70,15 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 		_ = unix.Lstat(root, &stat) // a missing path has the zero version
 		b.versions = append(b.versions, version{stat.Dev, stat.Ino, stat.Ctim})
 	}
+	cache := spec.Cache
+	if cache != "" {
+		var err error
+		if cache, err = filepath.EvalSymlinks(cache); err != nil { // the guest follows no link
+			return base{}, guest.Claim{}, err
+		}
+	}
 	return b, guest.Claim{
+		Cache:      cache,
 		Dir:        cmp.Or(m.Dir, "/tmp"),
 		Workspaces: slices.Compact(slices.Sorted(slices.Values(m.Workspaces))),
 		References: m.References,

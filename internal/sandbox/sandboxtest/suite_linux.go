@@ -17,7 +17,7 @@ import (
 
 // Run tests the back end that open returns. TestMain must call Main.
 func Run(t *testing.T, open func(albertHome string) sandbox.Backend) {
-	for _, group := range [][]testCase{commandCases(), fileCases(), changeCases(), isolationCases(), limitCases(), agreementCases()} {
+	for _, group := range [][]testCase{commandCases(), fileCases(), changeCases(), isolationCases(), limitCases(), agreementCases(), extraCases()} {
 		for _, c := range group {
 			t.Run(c.name, func(t *testing.T) { c.run(newFixture(t, open)) })
 		}

@@ -20,13 +20,14 @@ const (
 type network struct {
 	request      broker.Request
 	destinations []gate.Destination
+	opened       bool
 	problems     []string // the proxy's first few, complete once it is closed
 }
 
 func (s shell) planNetwork(args arguments) (n network, err error) {
 	n.request = broker.Request{Hosts: args.Hosts, Credentials: slices.Compact(slices.Sorted(slices.Values(args.Credentials)))}
 	if len(args.Hosts)+len(args.Credentials) > 0 {
-		n.destinations, err = s.broker.Effects(n.request)
+		n.destinations, err = s.Broker.Effects(n.request)
 	}
 	return n, err
 }
@@ -38,14 +39,16 @@ func (n *network) open(b *broker.Broker, box sandbox.Sandbox) (env []string, clo
 		return nil, func() {}, nil
 	}
 	if now, err := b.Effects(n.request); err == nil && !slices.Equal(now, n.destinations) {
-		return nil, nil, errors.New("a credential's hosts changed while the call waited, so it did not run; ask again")
+		return nil, nil, errors.New("a credential's hosts changed while the call waited; ask again")
 	}
 	n.request.Report = func(problem string) {
 		if problem = fmt.Sprintf("%.*s", maxProblemLength, problem); len(n.problems) < maxProblems && !slices.Contains(n.problems, problem) {
 			n.problems = append(n.problems, problem)
 		}
 	}
-	return b.Open(box, n.request)
+	env, closeProxy, err = b.Open(box, n.request)
+	n.opened = err == nil
+	return env, closeProxy, err
 }
 
 // annotate puts what the proxy refused before a note. Many programs print only "403".

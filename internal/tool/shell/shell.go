@@ -12,10 +12,12 @@ import (
 	"strings"
 	"time"
 
+	"albert/internal/change"
 	"albert/internal/egress/broker"
 	"albert/internal/gate"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/buildcache"
 	"albert/internal/tool"
 )
 
@@ -40,18 +42,27 @@ type arguments struct {
 	Credentials    []string `json:"credentials,omitempty"`
 }
 
-type shell struct {
-	backend sandbox.Backend
-	broker  *broker.Broker
-	limits  sandbox.Limits
-	path    string
+// Options is what the tool runs commands with.
+type Options struct {
+	Backend sandbox.Backend
+	Broker  *broker.Broker
+	Cache   *buildcache.Cache
+	Limits  sandbox.Limits
+	// BinDirs is where commands are looked for first.
+	BinDirs []string
 }
 
-// Tool returns the shell tool. Commands are looked for in binDirs first.
-func Tool(backend sandbox.Backend, b *broker.Broker, limits sandbox.Limits, binDirs []string) (tool.Tool, error) {
-	s := shell{backend, b, limits.WithDefaults(), strings.Join(append(slices.Clone(binDirs), sandbox.SystemPath), ":")}
+type shell struct {
+	Options
+	path string
+}
+
+// Tool returns the shell tool.
+func Tool(o Options) (tool.Tool, error) {
+	o.Limits = o.Limits.WithDefaults()
+	s := shell{o, strings.Join(append(slices.Clone(o.BinDirs), sandbox.SystemPath), ":")}
 	text := description
-	usable, err := b.Credentials()
+	usable, err := o.Broker.Credentials()
 	if len(usable) > 0 {
 		text += " Each of `credentials` is set as $NAME, for authentication headers to its hosts: " + broker.Names(usable) + "."
 	}
@@ -93,40 +104,54 @@ func (s shell) run(ctx context.Context, scope tool.Scope, args arguments, networ
 	if err != nil {
 		return tool.Result{}, err
 	}
-	box, err := s.backend.Create(ctx, sandbox.Spec{Mounts: mounts, Limits: s.limits})
+	shelf, err := s.borrowCache(mounts, network)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	var cached []change.Change
+	defer func() { shelf.Return(cached) }()
+	box, err := s.Backend.Create(ctx, sandbox.Spec{Mounts: mounts, Limits: s.Limits, Cache: shelf.Dir})
 	if err != nil {
 		return tool.Result{}, err
 	}
 	result := tool.Result{Release: func() { _ = box.Destroy() }}
-	env, closeProxy, err := network.open(s.broker, box)
-	if err != nil {
-		result.Release()
-		return tool.Result{}, err
-	}
 	output := newExcerpt(scope.MaxResult)
+	exit, err := s.execute(ctx, box, args, &network, output)
+	if err == nil {
+		result.Changes, err = box.CopyOut()
+	}
+	if err == nil {
+		cached, _ = box.CopyOutCache() // what cannot be read is not kept
+		result.Text, result.Failed = output.text(network.annotate(s.exitNote(exit, output))), exit.Code != 0
+		return result, nil
+	}
+	result.Release()
+	dropped := "its changes were dropped"
+	if network.opened {
+		dropped += ", but what it sent stays sent"
+	}
+	if limit, ok := errors.AsType[*sandbox.LimitError](err); ok {
+		note := fmt.Sprintf("[%v; %s. %s]", limit, dropped, remedy(limit.Resource))
+		return tool.Result{Text: output.text(network.annotate(note)), Failed: true}, nil
+	}
+	return tool.Result{}, fmt.Errorf("the command did not finish, and %s: %w", dropped, err)
+}
+
+func (s shell) execute(ctx context.Context, box sandbox.Sandbox, args arguments, n *network, output *excerpt) (sandbox.Exit, error) {
+	env, closeProxy, err := n.open(s.Broker, box)
+	if err != nil {
+		return sandbox.Exit{}, err
+	}
+	defer closeProxy()
 	program := interpreter()
-	exit, err := box.Execute(ctx, sandbox.Command{
+	return box.Execute(ctx, sandbox.Command{
 		Argv:      []string{program, "-c", args.Command},
-		Env:       append(env, "PATH="+s.path, "SHELL="+program),
+		Env:       slices.Concat(env, cacheEnvironment(*n), []string{"PATH=" + s.path, "SHELL=" + program}),
 		Stdout:    output,
 		Stderr:    output,
 		Timeout:   time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds)) * time.Second,
 		MaxOutput: maxOutput,
 	})
-	closeProxy()
-	if err == nil {
-		result.Changes, err = box.CopyOut()
-	}
-	if err == nil {
-		result.Text, result.Failed = output.text(network.annotate(s.exitNote(exit, output))), exit.Code != 0
-		return result, nil
-	}
-	result.Release()
-	if limit, ok := errors.AsType[*sandbox.LimitError](err); ok {
-		note := fmt.Sprintf("[%v; its changes were dropped. %s]", limit, remedy(limit.Resource))
-		return tool.Result{Text: output.text(network.annotate(note)), Failed: true}, nil
-	}
-	return tool.Result{}, fmt.Errorf("%w; the command's changes were dropped", err)
 }
 
 // interpreter is bash, which models write for, unless the system has none.
@@ -144,11 +169,13 @@ func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
 	case exit.Code == 0:
 		return ""
 	case output.mentions("No space left on device"):
-		return fmt.Sprintf("[exit status %d; the disk limit is %d MB. %s]", exit.Code, s.limits.DiskMB, remedy(sandbox.Disk))
+		return fmt.Sprintf("[exit status %d; the disk limit is %d MB. %s]", exit.Code, s.Limits.DiskMB, remedy(sandbox.Disk))
 	case output.mentions("cross-device link"):
 		return fmt.Sprintf("[exit status %d; here only mv can rename an existing folder.]", exit.Code)
 	case output.mentions("too large for defined data type"):
 		return fmt.Sprintf("[exit status %d; commands cannot change files of another user or group, but the file tools can.]", exit.Code)
+	case output.mentions("pyenv: cannot rehash"):
+		return fmt.Sprintf("[exit status %d; the owner's Python is read-only, so install into a venv in the workspace.]", exit.Code)
 	case lacksNetwork(output):
 		return fmt.Sprintf("[exit status %d; a command reaches only the hosts named in `hosts`, through $HTTPS_PROXY.]", exit.Code)
 	default:

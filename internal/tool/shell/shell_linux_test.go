@@ -11,30 +11,36 @@ import (
 	"strings"
 	"testing"
 
+	"albert/internal/egress/broker"
 	"albert/internal/gate"
 	"albert/internal/guest"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/buildcache"
 	"albert/internal/sandbox/namespaces"
+	"albert/internal/secret"
 	"albert/internal/tool"
 	"albert/internal/workspace"
 )
 
 func TestMain(m *testing.M) {
 	guest.Main()
-	os.Exit(m.Run())
+	defer trustTestServers()()
+	m.Run()
 }
 
 type fixture struct {
-	*testing.T
+	testing.TB
 	tool       tool.Tool
 	scope      tool.Scope
+	secrets    *secret.Store
+	newTool    func() tool.Tool
 	work, docs string
 }
 
 // newFixture has the toolchains of whoever runs the test.
-func newFixture(t *testing.T) fixture {
-	f := fixture{T: t, work: t.TempDir(), docs: t.TempDir()}
+func newFixture(t testing.TB) fixture {
+	f := fixture{TB: t, work: t.TempDir(), docs: t.TempDir()}
 	home := os.Getenv("HOME")
 	roots, binDirs := sandbox.Toolchains(home, os.Getenv("PATH"))
 	tree, err := workspace.Open(layer.Map{
@@ -46,7 +52,20 @@ func newFixture(t *testing.T) fixture {
 	}
 	backend := namespaces.New(t.TempDir())
 	t.Cleanup(func() { _, _ = backend.Close(), tree.Close() })
-	f.tool, f.scope = Tool(backend, sandbox.Limits{DiskMB: 200}, binDirs), tool.Scope{Files: tree.View(), MaxResult: 1000}
+	if f.secrets, err = secret.Create(secret.Options{Kind: "file", Home: t.TempDir()}); err != nil {
+		t.Fatal(err)
+	}
+	f.newTool = func() tool.Tool {
+		made, err := Tool(Options{
+			Backend: backend, Broker: broker.New(f.secrets), Limits: sandbox.Limits{DiskMB: 200}, BinDirs: binDirs,
+			Cache: buildcache.New(t.TempDir(), 1<<30),
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return made
+	}
+	f.tool, f.scope = f.newTool(), tool.Scope{Files: tree.View(), MaxResult: 1000}
 	return f
 }
 
