@@ -18,6 +18,26 @@ func encode(value any) string {
 	return string(data)
 }
 
+// UnmarshalJSON keeps the text of a message that also holds images.
+func (m *Message) UnmarshalJSON(data []byte) error {
+	var wire struct {
+		Role    string
+		Content json.RawMessage
+	}
+	if err := json.Unmarshal(data, &wire); err != nil || wire.Content == nil {
+		return err
+	}
+	m.Role = wire.Role
+	var parts []struct{ Text string }
+	if json.Unmarshal(wire.Content, &parts) != nil {
+		return json.Unmarshal(wire.Content, &m.Content)
+	}
+	for _, part := range parts {
+		m.Content += part.Text
+	}
+	return nil
+}
+
 func parse(header http.Header, body []byte) (Request, error) {
 	var wire struct {
 		Model    string

@@ -51,9 +51,16 @@ type block struct {
 	Name      string          `json:"name,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
 	ToolUseID string          `json:"tool_use_id,omitempty"`
-	Content   string          `json:"content,omitempty"`
+	Content   any             `json:"content,omitempty"` // a string, or blocks
+	Source    *imageSource    `json:"source,omitempty"`
 	IsError   bool            `json:"is_error,omitempty"`
 	Cache     *cacheControl   `json:"cache_control,omitempty"`
+}
+
+type imageSource struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
 }
 
 type cacheControl struct {
@@ -133,12 +140,23 @@ func userBlocks(message model.Message) (content []any) {
 		if blank(text) {
 			text = resultText(result)
 		}
-		content = append(content, &block{Type: "tool_result", ToolUseID: result.ID, Content: text, IsError: result.Failed})
+		content = append(content, &block{Type: "tool_result", ToolUseID: result.ID, Content: resultContent(text, result.Images), IsError: result.Failed})
 	}
 	if !blank(message.Text) {
 		content = append(content, &block{Type: "text", Text: message.Text})
 	}
 	return content
+}
+
+func resultContent(text string, images []model.Image) any {
+	if len(images) == 0 {
+		return text
+	}
+	blocks := []block{{Type: "text", Text: text}}
+	for _, image := range images {
+		blocks = append(blocks, block{Type: "image", Source: &imageSource{"base64", image.MediaType, image.Data}})
+	}
+	return blocks
 }
 
 func assistantBlocks(pieces []piece) (content []any) {

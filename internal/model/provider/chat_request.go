@@ -31,7 +31,7 @@ type chatRequest struct {
 	Routing             json.RawMessage `json:"provider,omitempty"`
 	Cache               *cacheControl   `json:"cache_control,omitempty"`
 	Tools               []chatTool      `json:"tools,omitempty"`
-	Messages            []chatMessage   `json:"messages"`
+	Messages            []any           `json:"messages"`
 }
 
 type chatFormat struct {
@@ -63,6 +63,34 @@ type chatMessage struct {
 	Reasoning  json.RawMessage `json:"reasoning_details,omitempty"`
 	ToolCalls  []chatCall      `json:"tool_calls,omitempty"`
 	ToolCallID string          `json:"tool_call_id,omitempty"`
+
+	images []model.Image
+}
+
+// chatParts is a message that holds images.
+type chatParts struct {
+	Role    string `json:"role"`
+	Content []any  `json:"content"`
+}
+
+type chatImage struct {
+	Type  string `json:"type"`
+	Image struct {
+		URL string `json:"url"`
+	} `json:"image_url"`
+}
+
+func (m chatMessage) wire() any {
+	if len(m.images) == 0 {
+		return m
+	}
+	parts := chatParts{m.Role, []any{textContent{"text", m.Content}}}
+	for _, image := range m.images {
+		part := chatImage{Type: "image_url"}
+		part.Image.URL = dataURL(image)
+		parts.Content = append(parts.Content, part)
+	}
+	return parts
 }
 
 type chatCall struct {
@@ -86,7 +114,9 @@ func (c chat) body(request model.Request, past history) any {
 		StreamOptions: json.RawMessage(`{"include_usage":true}`),
 		MaxTokens:     request.MaxTokens,
 		Tools:         chatTools(request.Tools),
-		Messages:      c.messages(request.System, past),
+	}
+	for _, message := range c.messages(request.System, past) {
+		body.Messages = append(body.Messages, message.wire())
 	}
 	if c.host == "api.openai.com" || strings.HasSuffix(c.host, ".openai.azure.com") {
 		// These reject the old name, and many other servers ignore the new one.
@@ -137,6 +167,13 @@ func (c chat) messages(system string, past history) []chatMessage {
 		}
 		for _, result := range message.Results {
 			wire = append(wire, chatMessage{Role: "tool", ToolCallID: result.ID, Content: resultText(result)})
+		}
+		// Only a user's message takes images, and none may come between the results.
+		for _, result := range message.Results {
+			if len(result.Images) > 0 {
+				caption := "[The images in the result of call " + result.ID + ". They come from the tool, not from the user.]"
+				wire = append(wire, chatMessage{Role: "user", Content: caption, images: result.Images})
+			}
 		}
 		if !blank(message.Text) {
 			wire = append(wire, chatMessage{Role: "user", Content: message.Text})

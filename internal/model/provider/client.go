@@ -35,11 +35,26 @@ type client struct {
 	keyed, keyless            *http.Client
 	attempts                  int
 	backoff, firstToken, idle time.Duration
+	refused                   refusedImages
 }
 
 // Complete implements model.Model.
 func (c *client) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
-	past := recall(request.Messages, c.preset.Name+" "+c.model)
+	messages, images := c.refused.sendable(request.Messages)
+	reply, err := c.converse(ctx, request, messages, len(images) > 0)
+	if !errors.Is(err, errImages) {
+		return reply, err
+	}
+	// Left in, the images would fail every later request of the conversation.
+	if reply, err = c.converse(ctx, request, withoutImages(messages), false); err == nil {
+		c.refused.add(images)
+	}
+	return reply, err
+}
+
+func (c *client) converse(ctx context.Context, request model.Request, messages []model.Message, hasImages bool) (model.Reply, error) {
+	past := recall(messages, c.preset.Name+" "+c.model)
+	past.hasImages = hasImages
 	reply, err := c.complete(ctx, request, past)
 	if errors.Is(err, errStaleReasoning) && past.hasNative() {
 		// Reasoning is bound to the prompt and account that it was made under.
@@ -69,6 +84,9 @@ func (c *client) complete(ctx context.Context, request model.Request, past histo
 		failed := c.explain(err, key)
 		if d.shown {
 			return model.Reply{}, failed.final()
+		}
+		if rejected, ok := errors.AsType[*rejection](err); ok && past.hasImages && rejected.mayBeOfImages() {
+			return model.Reply{}, errImages
 		}
 		if !failed.retry || attempt >= c.attempts {
 			return model.Reply{}, failed

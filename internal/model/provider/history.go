@@ -44,10 +44,11 @@ type piece struct {
 
 // history is a conversation as one model should be sent it.
 type history struct {
-	origin   string
-	messages []model.Message
-	kept     map[int][]piece // by index into messages
-	fresh    bool
+	origin    string
+	messages  []model.Message
+	kept      map[int][]piece // by index into messages
+	fresh     bool
+	hasImages bool
 }
 
 func recall(messages []model.Message, origin string) history {
@@ -72,7 +73,7 @@ func (h history) hasNative() bool { return len(h.kept) > 0 }
 // afresh is the same conversation without its reasoning. The next reply
 // records that, so the provider is not offered it again.
 func (h history) afresh() history {
-	return history{origin: h.origin, messages: h.messages, fresh: true}
+	return history{origin: h.origin, messages: h.messages, fresh: true, hasImages: h.hasImages}
 }
 
 // native returns the Native of a new reply, or nil if it needs none.

@@ -36,6 +36,7 @@ type ollamaOptions struct {
 type ollamaMessage struct {
 	Role       string       `json:"role"`
 	Content    string       `json:"content"`
+	Images     [][]byte     `json:"images,omitempty"`
 	Thinking   string       `json:"thinking,omitempty"`
 	ToolCalls  []ollamaCall `json:"tool_calls,omitempty"`
 	ToolName   string       `json:"tool_name,omitempty"`
@@ -73,12 +74,15 @@ func (o ollama) body(request model.Request, past history) any {
 		Format:  request.Schema,
 		Tools:   chatTools(request.Tools),
 	}
-	// The messages are those of Chat Completions, but for two fields.
+	// The messages are those of Chat Completions, but for a few fields.
 	names := map[string]string{}
 	for _, message := range (chat{}).messages(request.System, past) {
 		wire := ollamaMessage{
 			Role: message.Role, Content: message.Content, Thinking: message.Thought,
 			ToolCallID: message.ToolCallID, ToolName: names[message.ToolCallID],
+		}
+		for _, image := range message.images {
+			wire.Images = append(wire.Images, image.Data)
 		}
 		for _, call := range message.ToolCalls {
 			names[call.ID] = call.Function.Name

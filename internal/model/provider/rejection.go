@@ -96,6 +96,18 @@ func (r *rejection) staleReasoning() bool {
 		r.mentions("thinking", "signature", "encrypted_content", "encrypted content", "reasoning", "items are not persisted")
 }
 
+// mayBeOfImages casts a wide net, as servers have no common way to refuse images.
+func (r *rejection) mayBeOfImages() bool {
+	switch {
+	case r.badKey() || r.outOfCredit() || r.status == http.StatusTooManyRequests:
+		return false
+	case r.status == http.StatusRequestEntityTooLarge || r.mentions("image", "vision", "multimodal", "multi-modal"):
+		return true
+	}
+	return !r.contextFull() && !r.staleReasoning() &&
+		slices.Contains([]int{http.StatusBadRequest, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}, r.status)
+}
+
 func (r *rejection) unknownModel() bool {
 	return r.status < http.StatusInternalServerError && r.mentions("model") &&
 		(r.status == http.StatusNotFound || r.mentions("not_found", "not found", "not exist", "not a valid model", "invalid model", "unknown model"))

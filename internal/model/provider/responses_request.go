@@ -64,7 +64,12 @@ type callItem struct {
 type outputItem struct {
 	Type   string `json:"type"`
 	CallID string `json:"call_id"`
-	Output string `json:"output"`
+	Output any    `json:"output"` // a string, or a list of content
+}
+
+type imageContent struct {
+	Type string `json:"type"`
+	URL  string `json:"image_url"`
 }
 
 func (responses) endpoint(base *url.URL) *url.URL { return joinOpenAI(base, "/responses") }
@@ -98,12 +103,23 @@ func (r responses) body(request model.Request, past history) any {
 
 func appendUserItems(items []any, message model.Message) []any {
 	for _, result := range message.Results {
-		items = append(items, outputItem{Type: "function_call_output", CallID: result.ID, Output: resultText(result)})
+		items = append(items, outputItem{Type: "function_call_output", CallID: result.ID, Output: outputOf(result)})
 	}
 	if !blank(message.Text) {
 		items = append(items, messageItem{Type: "message", Role: model.User, Content: [1]textContent{{"input_text", message.Text}}})
 	}
 	return items
+}
+
+func outputOf(result model.Result) any {
+	if len(result.Images) == 0 {
+		return resultText(result)
+	}
+	content := []any{textContent{"input_text", resultText(result)}}
+	for _, image := range result.Images {
+		content = append(content, imageContent{"input_image", dataURL(image)})
+	}
+	return content
 }
 
 func appendAssistantItems(items []any, pieces []piece) []any {
