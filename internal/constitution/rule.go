@@ -16,6 +16,17 @@ var builtInTools = []string{
 	"read_mail", "archive_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill",
 }
 
+// builtInRules and builtInFamilies are the names, and the starts of names, under
+// which Albert itself decides.
+var (
+	builtInRules = []string{
+		"hidden-path", "protected-path", "undeclared-path", "undeclared-tool", "unknown-tool", "credential",
+		"destination", "irreversible", "deletes-files", "granted", "channel-policy", "judge", "share-answers",
+		"already-queued", "moving-target", "turn-ended",
+	}
+	builtInFamilies = []string{"tier-", "judge-", "constitution.md:"}
+)
+
 var conditions = []string{"tool", "channel", "tier", "path", "destination", "credential"}
 
 func (p *parser) readRule(t table) {
@@ -32,6 +43,8 @@ func (p *parser) readRule(t table) {
 	}
 	if rule.Name == "" {
 		rule.Name = fmt.Sprintf("constitution.md:%d", rule.Line)
+	} else {
+		p.claimName(t, rule.Name)
 	}
 	for _, name := range t.texts("tool") {
 		rule.Tools = append(rule.Tools, toolOf(t, name))
@@ -52,6 +65,18 @@ func (p *parser) readRule(t table) {
 	rule.Access = accessOf(t, rule.Tools)
 	checkRule(t, rule)
 	p.Policy.Rules = append(p.Policy.Rules, rule)
+}
+
+// claimName keeps names apart, because a yes to one rule goes by its name.
+func (p *parser) claimName(t table, name string) {
+	key := strings.ToLower(strings.TrimSpace(name))
+	startsSo := func(start string) bool { return strings.HasPrefix(key, start) }
+	if slices.Contains(builtInRules, key) || slices.ContainsFunc(builtInFamilies, startsSo) {
+		t.fail("name", "%q is kept for Albert's own rules; choose another name", name)
+	} else if line, taken := p.setAt["rule "+key]; taken {
+		t.fail("name", "the rule at line %d is named %q too; rename or remove one of them", line, name)
+	}
+	p.setAt["rule "+key] = t.line("")
 }
 
 // toolOf refuses a misspelt name, which would match nothing. The tools of a

@@ -45,7 +45,7 @@ func wordText(a *archive, main part) (string, error) {
 	if len(text) > maxTextBytes {
 		return "", errTooLong
 	}
-	return text, err
+	return fold(text), err
 }
 
 func byAttribute(nodes []*node, name string) map[string]*node {
@@ -111,13 +111,6 @@ func (w *wordWriter) element(n *node) string {
 	return w.inside(n)
 }
 
-func labelled(label, text string) string {
-	if text = strings.TrimSpace(text); text == "" {
-		return ""
-	}
-	return "[" + label + "] " + text + "\n"
-}
-
 func (w *wordWriter) paragraph(n *node) string {
 	text := w.inside(n)
 	if text == "" && n.child("pPr", "rPr", "del") != nil {
@@ -157,15 +150,4 @@ func (w *wordWriter) row(n *node) string {
 		}
 	}
 	return out.String() + "\n"
-}
-
-// oneLine keeps a cell's text from looking like the next cell or row.
-func oneLine(text string) string {
-	if !strings.ContainsAny(text, "|\r\n") {
-		return text
-	}
-	for _, pair := range [][2]string{{"|", `\|`}, {"\r\n", `\n`}, {"\r", `\n`}, {"\n", `\n`}} {
-		text = strings.ReplaceAll(text, pair[0], pair[1])
-	}
-	return text
 }

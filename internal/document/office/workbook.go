@@ -157,11 +157,15 @@ func workbookText(a *archive, main part) (string, error) {
 	line := 2
 	for _, s := range b.sheets {
 		contents = append(contents, fmt.Sprintf("%q at line %d", s.name, line))
-		before := out.Len()
-		if err := b.writeSheet(&out, s, texts); err != nil {
+		var rows strings.Builder
+		if err := b.writeSheet(&rows, s, texts); err != nil {
 			return "", err
 		}
-		line += strings.Count(out.String()[before:], "\n")
+		text := fold(rows.String())
+		if out.WriteString(text); out.Len() > maxTextBytes {
+			return "", errTooLong
+		}
+		line += strings.Count(text, "\n")
 	}
 	if len(b.sheets) == 1 {
 		return out.String(), nil

@@ -18,6 +18,8 @@ import (
 const (
 	// brokenHyphen is how PDFium marks a hyphen that ends a line.
 	brokenHyphen = 2
+	// symbolBullet is the private code that word processors draw bullets with.
+	symbolBullet = 0xf0b7
 	// columnPoints is the width on the page that one character of a table's row stands for.
 	columnPoints = 5
 	maxColumn    = 400
@@ -77,6 +79,8 @@ func (f *file) lines(page references.FPDF_TEXTPAGE) ([][]word, error) {
 			lines, line = append(lines, line), nil
 		case r == ' ' || unicode.IsControl(r):
 			endWord(i)
+		case r == symbolBullet:
+			units = append(units, '•')
 		case utf16.IsSurrogate(r):
 			units = append(units, uint16(r))
 		default:

@@ -23,15 +23,20 @@ func describeEdit(scope tool.Scope, arguments editArguments) (tool.Action, error
 	case arguments.Old == arguments.New:
 		return tool.Action{}, errors.New("old and new are the same, so nothing would change")
 	}
-	effects := reading(file.path)
+	return file.editAction(func(context.Context) (tool.Result, error) { return edit(file, arguments) }), nil
+}
+
+// editAction is a call that reads the target and returns a change to it.
+func (t target) editAction(edit func(context.Context) (tool.Result, error)) tool.Action {
+	effects := reading(t.path)
 	effects.Writes, effects.Undoable = effects.Reads, true
 	return tool.Action{
-		Effects: effects, Summary: file.String(), Contained: true,
-		Run: func(context.Context) (tool.Result, error) {
-			result, err := edit(file, arguments)
-			return result, file.explain(err)
+		Effects: effects, Summary: t.String(), Contained: true,
+		Run: func(ctx context.Context) (tool.Result, error) {
+			result, err := edit(ctx)
+			return result, t.explain(err)
 		},
-	}, nil
+	}
 }
 
 func edit(file target, arguments editArguments) (tool.Result, error) {
@@ -70,13 +75,17 @@ func readWhole(file target) ([]byte, error) {
 		return nil, err
 	}
 	if info.Size() > maxWholeBytes {
-		return nil, fmt.Errorf("at %s it is too large for edit_file, which takes %d MiB; use a shell command such as sed", size(info.Size()), maxWholeBytes>>20)
+		return nil, fmt.Errorf("at %s it is too large to edit: the limit is %d MiB; use a shell command such as sed", size(info.Size()), maxWholeBytes>>20)
 	}
-	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := content.ReadFrom(io.LimitReader(opened, info.Size()+1)); err != nil {
+	return readExactly(opened, info.Size())
+}
+
+func readExactly(file io.Reader, size int64) ([]byte, error) {
+	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, size+1)); err != nil {
 		return nil, err
 	}
-	if int64(content.Len()) != info.Size() {
+	if int64(content.Len()) != size {
 		return nil, errors.New("it changed while it was being read; try again")
 	}
 	return content.Bytes(), nil

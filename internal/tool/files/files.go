@@ -31,7 +31,7 @@ const (
 func Tools() []tool.Tool {
 	return []tool.Tool{{
 		Name:        "read_file",
-		Description: "Read a text file. For a part, give offset (first line, from 1) and limit (lines).",
+		Description: "Read text, PDF, docx, xlsx or an image. For a part, give offset (first line, from 1) and limit (lines).",
 		Schema:      object(`"path":{"type":"string"},"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
 		Describe:    tool.Typed(describeRead),
 	}, {
@@ -44,6 +44,11 @@ func Tools() []tool.Tool {
 		Description: "Replace the exact text old with new. old must occur once in the file.",
 		Schema:      object(`"path":{"type":"string"},"old":{"type":"string"},"new":{"type":"string"}`, `"path","old","new"`),
 		Describe:    tool.Typed(describeEdit),
+	}, {
+		Name:        "set_cells",
+		Description: "Set cells of an xlsx file. cells maps an address such as B2 to a number, text, ISO date or =formula.",
+		Schema:      object(`"path":{"type":"string"},"sheet":{"type":"string"},"cells":{"type":"object"}`, `"path","cells"`),
+		Describe:    tool.Typed(describeSetCells),
 	}, {
 		Name:        "list_dir",
 		Description: "List a folder (default: the workspace).",

@@ -13,9 +13,15 @@ import (
 	"albert/internal/change"
 	"albert/internal/gate"
 	"albert/internal/layer"
+	"albert/internal/sandbox/parser"
 	"albert/internal/tool"
 	"albert/internal/workspace/workspacetest"
 )
+
+func TestMain(m *testing.M) {
+	parser.Main()
+	os.Exit(m.Run())
+}
 
 type arguments = map[string]any
 
@@ -92,6 +98,7 @@ func (f *fixture) written(result tool.Result, err error) string {
 func callsOn(path string) map[string]arguments {
 	return map[string]arguments{
 		"read_file": {"path": path}, "list_dir": {"path": path}, "search_files": {"path": path, "pattern": "decoy"},
+		"set_cells":  {"path": path, "cells": arguments{"A1": 1}},
 		"write_file": {"path": path, "content": "x"}, "edit_file": {"path": path, "old": "decoy", "new": "x"},
 		"move_files": {"moves": []arguments{{"from": path, "to": "moved"}}},
 	}
@@ -106,7 +113,7 @@ func TestDeclarationsAreSmallAndClosed(t *testing.T) {
 		}
 		total += len(declared.Name) + len(declared.Description) + len(declared.Schema)
 	}
-	if total > 1700 {
+	if total > 2000 {
 		t.Errorf("the declarations take %d bytes of every request", total)
 	}
 }

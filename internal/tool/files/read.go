@@ -9,6 +9,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"albert/internal/document"
 	"albert/internal/tool"
 )
 
@@ -25,43 +26,54 @@ func describeRead(scope tool.Scope, arguments readArguments) (tool.Action, error
 	}
 	const mostLines = 1<<31 - 1
 	first, limit := int(min(max(arguments.Offset, 1), mostLines)), int(min(arguments.Limit, mostLines))
-	return file.readAction(file.String(), func(ctx context.Context) (string, error) {
-		return readPage(ctx, file, first, limit)
-	}), nil
+	return tool.Action{
+		Effects: reading(file.path), Summary: file.String(), Contained: true,
+		Run: func(ctx context.Context) (tool.Result, error) {
+			result, err := read(ctx, file, first, limit)
+			return result, file.explain(err)
+		},
+	}, nil
 }
 
-// readPage streams the file, so that its size does not matter.
-func readPage(ctx context.Context, file target, first, limit int) (string, error) {
+// read streams a text file, so that its size does not matter.
+func read(ctx context.Context, file target, first, limit int) (tool.Result, error) {
 	opened, err := file.Files.Open(file.path)
 	if err != nil {
-		return "", err
+		return tool.Result{}, err
 	}
 	defer opened.Close()
 	info, err := opened.Stat()
 	if err != nil {
-		return "", err
+		return tool.Result{}, err
 	}
-	lines, err := textLines(opened, info.Size())
+	source := bufio.NewReaderSize(opened, int(min(info.Size()+1, 64<<10)))
+	head, _ := source.Peek(min(sniffBytes, source.Size())) // a later read repeats any error
+	if kind := document.KindOf(file.path.Name, head); kind != document.Other {
+		if info.Size() > document.MaxBytes {
+			return tool.Result{}, fmt.Errorf("at %s it is too large for read_file, which takes documents and images of %d MiB; a shell command can split or convert it", size(info.Size()), document.MaxBytes>>20)
+		}
+		content, err := readExactly(source, info.Size())
+		if err != nil {
+			return tool.Result{}, err
+		}
+		if kind == document.Picture {
+			return readPicture(ctx, content)
+		}
+		return readDocument(ctx, file, content, first, limit)
+	}
+	lines, err := textLines(source, info.Size())
 	if err != nil {
-		return "", err
+		return tool.Result{}, err
 	}
-	skipped, err := skipLines(ctx, lines, first-1)
-	if err != nil {
-		return "", err
+	p := page{first: first, whole: "a " + size(info.Size()) + " file"}
+	if err := p.read(ctx, lines, limit, file.room()); err != nil {
+		return tool.Result{}, err
 	}
-	p := page{first: first, fileBytes: info.Size()}
-	if err := p.fill(lines, limit, file.room()); err != nil {
-		return "", err
-	}
-	if p.lines == 0 && first > 1 {
-		return "", fmt.Errorf("it has only %s; use a smaller offset", count(skipped, "line"))
-	}
-	return p.String(), nil
+	return tool.Result{Text: p.String()}, nil
 }
 
 // textLines returns a reader of UTF-8 that starts after any byte order mark.
-func textLines(file io.Reader, fileBytes int64) (*bufio.Reader, error) {
-	lines := bufio.NewReaderSize(file, int(min(fileBytes+1, 64<<10)))
+func textLines(lines *bufio.Reader, fileBytes int64) (*bufio.Reader, error) {
 	if mark, _ := lines.Peek(2); utf16Of(mark) != nil {
 		lines = bufio.NewReaderSize(utf16Of(mark).NewDecoder().Reader(lines), sniffBytes)
 	}
@@ -104,8 +116,19 @@ func skipLines(ctx context.Context, lines *bufio.Reader, n int) (skipped int, er
 type page struct {
 	text               []byte
 	first, lines       int
-	fileBytes          int64
+	whole              string // how much there is
 	more, cut, damaged bool
+}
+
+func (p *page) read(ctx context.Context, lines *bufio.Reader, limit, room int) error {
+	skipped, err := skipLines(ctx, lines, p.first-1)
+	if err == nil {
+		err = p.fill(lines, limit, room)
+	}
+	if err == nil && p.lines == 0 && p.first > 1 {
+		return fmt.Errorf("it has only %s; use a smaller offset", count(skipped, "line"))
+	}
+	return err
 }
 
 func (p *page) fill(lines *bufio.Reader, limit, room int) error {
@@ -165,7 +188,7 @@ func (p *page) String() string {
 	case p.cut:
 		text = fmt.Appendf(text, "\n[Line %d is too long and was cut; a shell command can show the rest. For later lines use offset=%d.]", p.first, next)
 	case p.more:
-		text = fmt.Appendf(text, "\n[Lines %d-%d of a %s file. To go on, use offset=%d.]", p.first, next-1, size(p.fileBytes), next)
+		text = fmt.Appendf(text, "\n[Lines %d-%d of %s. To go on, use offset=%d.]", p.first, next-1, p.whole, next)
 	}
 	return string(text)
 }
