@@ -57,7 +57,7 @@ func TestScannedPagesReachTheModelAFewAtATime(t *testing.T) {
 	a := start(t)
 	addDocument(a, "scans.pdf")
 	WantOutcomes(t, a.Ask(read("scans.pdf")), "done")
-	WantIn(t, a.Heard(modeltest.Agent), "[Field surname: Lovelace]", "[Page 5 of 6 is a picture]", "use offset=10")
+	WantIn(t, a.Heard(modeltest.Agent), "[Field surname: Lovelace]", "[Field resident: checked]", "[Page 5 of 6 is a picture]", "use offset=10")
 	images := imagesSent(a)
 	if len(images) != 4 {
 		t.Fatalf("%d images were sent", len(images))

@@ -104,6 +104,20 @@ func TestALongPDFWithJunkBeforeIt(t *testing.T) {
 	}
 }
 
+func TestFormsAndNotesOfAPDF(t *testing.T) {
+	const file = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>>> endobj
+2 0 obj <</Type/Pages/Count 2/Kids[3 0 R 9 0 R]>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Annots[5 0 R <</Subtype/Text/Rect[0 0 9 9]/Contents(Sign\nhere)>>]>> endobj
+4 0 obj <</FT/Tx/T(f1)/TU(Town)/V(Oslo)/Kids[5 0 R]>> endobj
+5 0 obj <</Type/Annot/Subtype/Widget/Parent 4 0 R/Rect[0 0 50 20]>> endobj
+trailer <</Root 1 0 R>>`
+	want := "[Page 1 of 2]\n[Note: Sign here]\n[Field Town: Oslo]\n[Page 2 of 2 is damaged and cannot be read]\n"
+	if got, err := Text(t.Context(), "", []byte(file)); err != nil || got != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 // repack gives a zip archive with one part added or replaced.
 func repack(t testing.TB, data []byte, name string, write func(io.Writer)) []byte {
 	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))

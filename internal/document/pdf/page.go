@@ -1,8 +1,6 @@
 package pdf
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"strings"
 	"unicode"
@@ -44,7 +42,11 @@ func (f *file) text(page requests.Page) (string, error) {
 			out.WriteString(f.layOut(loaded.TextPage, line) + "\n")
 		}
 	}
-	return out.String() + f.fields(page), err
+	if err != nil {
+		return "", err
+	}
+	entered, err := f.annotations(page)
+	return out.String() + entered, err
 }
 
 func (f *file) lines(page references.FPDF_TEXTPAGE) ([][]word, error) {
@@ -130,44 +132,4 @@ func (f *file) pictureArea(page requests.Page, index int) float64 {
 		return 0
 	}
 	return float64((bounds.Right - bounds.Left) * (bounds.Top - bounds.Bottom))
-}
-
-// fields lists what was entered in a form and what was noted on the page, which
-// its text leaves out.
-func (f *file) fields(page requests.Page) string {
-	counted, err := f.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
-	var out strings.Builder
-	for i := 0; err == nil && i < counted.Count; i++ {
-		if note, err := f.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i}); err == nil {
-			out.WriteString(f.annotation(note.Annotation))
-			_, _ = f.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: note.Annotation}) // it only frees memory
-		}
-	}
-	return out.String()
-}
-
-func (f *file) annotation(note references.FPDF_ANNOTATION) string {
-	kind, err := f.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: note})
-	if err != nil || kind.Subtype == enums.FPDF_ANNOT_SUBTYPE_LINK || kind.Subtype == enums.FPDF_ANNOT_SUBTYPE_POPUP {
-		return ""
-	}
-	if kind.Subtype != enums.FPDF_ANNOT_SUBTYPE_WIDGET {
-		if text := f.entry(note, "Contents"); text != "" {
-			return fmt.Sprintf("[Note: %s]\n", text)
-		}
-		return ""
-	}
-	field := note
-	if parent, err := f.FPDFAnnot_GetLinkedAnnot(&requests.FPDFAnnot_GetLinkedAnnot{Annotation: note, Key: "Parent"}); err == nil && f.entry(note, "T") == "" {
-		field = parent.LinkedAnnotation
-	}
-	return fmt.Sprintf("[Field %s: %s]\n", f.entry(field, "T"), cmp.Or(f.entry(field, "V"), f.entry(note, "AS")))
-}
-
-func (f *file) entry(note references.FPDF_ANNOTATION, key string) string {
-	got, err := f.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: note, Key: key})
-	if err != nil {
-		return ""
-	}
-	return strings.Join(strings.Fields(got.Value), " ")
 }

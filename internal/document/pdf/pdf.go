@@ -95,13 +95,13 @@ func Text(data []byte) (string, []Scan, error) {
 	var scans []Scan
 	for number, line := 1, 1; number <= f.pages; number++ {
 		text, err := f.text(f.page(number))
-		remark := ""
+		state := ""
 		if err != nil {
-			remark = " is damaged and cannot be read"
+			state = " is damaged and cannot be read"
 		} else if f.isScan(f.page(number), text) {
-			remark, scans = " is a picture", append(scans, Scan{number, line})
+			state, scans = " is a picture", append(scans, Scan{number, line})
 		}
-		fmt.Fprintf(&out, "[Page %d of %d%s]\n%s", number, f.pages, remark, text)
+		fmt.Fprintf(&out, "[Page %d of %d%s]\n%s", number, f.pages, state, text)
 		line += 1 + strings.Count(text, "\n")
 	}
 	return out.String(), scans, nil

@@ -176,7 +176,7 @@ func TestRunRefusesHiddenPathsWhateverTheGateSaid(t *testing.T) {
 func TestUnreadablePathsGetAClearMessage(t *testing.T) {
 	f := newFixture(t)
 	f.Write("work/dir/file", "")
-	f.Write("work/photo", "\xff\xd8\xff\x00decoy")
+	f.Write("work/photo", "RAW\x00decoy")
 	f.Must(syscall.Mkfifo(f.Path("work/pipe"), 0o600))
 	f.Link("work/dangling", "nowhere")
 	for path, want := range map[string]string{
