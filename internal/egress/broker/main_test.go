@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"albert/internal/secret"
 )
@@ -160,6 +161,7 @@ func (s *session) authorized(address string, headers ...string) string {
 func (s *session) dial() net.Conn {
 	conn, err := net.Dial("tcp", s.address)
 	s.must(err)
+	s.must(conn.SetDeadline(time.Now().Add(time.Minute)))
 	s.Cleanup(func() { _ = conn.Close() })
 	return conn
 }

@@ -12,10 +12,10 @@ import (
 )
 
 func extraCases() []testCase {
-	return []testCase{{"a port leads to its caller alone", listen}, {"the cache is written as a copy", cache}}
+	return []testCase{{"a port leads to its caller alone", ownPort}, {"the cache is written as a copy", cache}}
 }
 
-func listen(f *fixture) {
+func ownPort(f *fixture) {
 	const fetch = `bash -c 'cat </dev/tcp/127.0.0.1/'`
 	box := f.create()
 	socket, port, err := box.Listen()
