@@ -105,3 +105,10 @@ test("markup stays text everywhere, and nothing remote loads", async ({ page, mo
   expect(reached).toEqual([]);
   decoy.close();
 });
+
+test("a reply that would be too slow to format is shown whole, as it is", async ({ page, model }) => {
+  const text = `**start** ${"*a_ ".repeat(20_000)}end`;
+  model.script({ text });
+  await say(page, "Go");
+  expect(await (await ended(page)).locator(".prose").innerText()).toBe(text);
+});

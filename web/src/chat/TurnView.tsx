@@ -1,5 +1,5 @@
 import { BookOpen, Eye, Paperclip } from "lucide-react";
-import { memo, type ReactNode, useDeferredValue } from "react";
+import { memo, type ReactNode } from "react";
 import { useRoute } from "../api/queries";
 import { routes, type Turn } from "../api/schema";
 import { ApprovalCard } from "../approvals/ApprovalCard";
@@ -9,12 +9,12 @@ import { Markdown } from "../ui/Markdown";
 import { Notice, Problem, Sentence } from "../ui/Notice";
 import { spell } from "../ui/Visible";
 import { useLiveTurn } from "./live";
+import { usePaced } from "./paced";
 import { Receipt } from "./Receipt";
 
 export const TurnView = memo(({ stored }: { stored: Turn }) => {
   const { turn, error } = useLiveTurn(stored);
-  // A quick stream may skip frames, so that typing stays smooth.
-  const lagging = useDeferredValue(turn.reply);
+  const lagging = usePaced(turn.reply);
   const reply = turn.state === "running" ? lagging : turn.reply;
   return (
     <article className="turn" aria-busy={turn.state === "running"}>

@@ -5,15 +5,19 @@ import { Boundary } from "./Boundary";
 import { CopyButton } from "./CopyButton";
 import { spell } from "./Visible";
 
-/** Longer text is shown unformatted, because some Markdown takes quadratic time to parse. */
-const longest = 100_000;
+/** Text that would freeze the page is shown unformatted. A paragraph's marks take quadratic time to pair up. */
+function isTooCostly(text: string) {
+  if (text.length > 100_000) return true;
+  const marks = text.split("\n\n").map((paragraph) => paragraph.match(/[*_~[>]/g)?.length ?? 0);
+  return marks.reduce((cost, count) => cost + count ** 2, 0) > 3000 ** 2;
+}
 
 /** A model's text. It loads nothing, its HTML stays text, and its links show where they lead. */
 export const Markdown = memo(({ text }: { text: string }) => {
   const plain = () => <p className="wrap">{spell(text, "prose")}</p>;
   return (
     <div className="prose">
-      {text.length > longest ? (
+      {isTooCostly(text) ? (
         plain()
       ) : (
         <Boundary fallback={plain}>
