@@ -38,7 +38,7 @@ func (a *Account) Serves(u *url.URL) bool {
 	if err != nil || a.CalDAV == "" || u.Scheme != own.Scheme {
 		return false
 	}
-	to, server := egress.Destination(u), egress.Destination(own)
+	to, server := strings.ToLower(egress.Destination(u)), strings.ToLower(egress.Destination(own))
 	// iCloud keeps each user's calendars on a numbered host.
 	return to == server || server == "caldav.icloud.com:443" && strings.HasSuffix(to, "-"+server)
 }

@@ -35,8 +35,8 @@ type limits struct {
 	bytes        int64
 }
 
-// New does no I/O.
-func New(a *account.Account) *Client {
+// NewClient does no I/O.
+func NewClient(a *account.Account) *Client {
 	return &Client{Account: a, security: securityOf, limits: limits{time.Minute, 5 * time.Minute, MaxReadBytes + 8<<20}}
 }
 

@@ -131,7 +131,7 @@ func (d *accountDesk) add(ctx context.Context, given api.NewAccount) (api.None, 
 // prove saves an account if each of its servers takes the credentials.
 func (d *accountDesk) prove(ctx context.Context, settings registry.Account, credentials account.Credentials) error {
 	trial := account.Unsaved(settings, credentials)
-	if err := mail.New(trial).Check(ctx); err != nil {
+	if err := mail.NewClient(trial).Check(ctx); err != nil {
 		return api.Invalid("nothing was saved: %v", err)
 	}
 	if settings.CalDAV != "" {

@@ -10,7 +10,7 @@ func mailTools(c *core) (feature, error) {
 	var clients []*mail.Client
 	for _, a := range accounts {
 		if a.IMAP != "" {
-			clients = append(clients, mail.New(a))
+			clients = append(clients, mail.NewClient(a))
 		}
 	}
 	if len(clients) == 0 {
