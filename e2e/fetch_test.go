@@ -31,7 +31,7 @@ func newWebsite(t *testing.T) *website {
 			return
 		}
 		w.Header().Set("Content-Type", "text/html; charset=iso-8859-1")
-		io.WriteString(w, "<script>SCRIPT-TEXT</script><p>RAW-TEXT The caf\xe9 opens at nine.")
+		_, _ = io.WriteString(w, "<script>SCRIPT-TEXT</script><p>RAW-TEXT The caf\xe9 opens at nine.")
 	})
 }
 
@@ -50,7 +50,7 @@ func newSearchEngine(t *testing.T, links ...string) *website {
 		if r.URL.Path == "/res/v1/web/search" {
 			reply = map[string]any{"type": "search", "web": reply}
 		}
-		json.NewEncoder(w).Encode(reply)
+		_ = json.NewEncoder(w).Encode(reply)
 	})
 }
 

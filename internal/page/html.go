@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/url"
 	"strings"
@@ -28,7 +29,7 @@ func HTML(page io.Reader, baseURL string) (string, error) {
 	for {
 		switch kind := c.tokens.Next(); kind {
 		case html.ErrorToken:
-			if err := c.tokens.Err(); err != io.EOF {
+			if err := c.tokens.Err(); !errors.Is(err, io.EOF) {
 				return "", err
 			}
 			c.closeLink()

@@ -109,7 +109,7 @@ func zipped(t *testing.T, namesAndContents ...string) string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		io.WriteString(file, pair[1])
+		_, _ = io.WriteString(file, pair[1])
 	}
 	if err := archive.Close(); err != nil {
 		t.Fatal(err)

@@ -129,7 +129,7 @@ func TestBadServersGetAClearFailure(t *testing.T) {
 	raw := func(reply string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
 			conn, _, _ := http.NewResponseController(w).Hijack()
-			io.WriteString(conn, reply)
+			_, _ = io.WriteString(conn, reply)
 			conn.Close()
 		}
 	}
@@ -138,7 +138,7 @@ func TestBadServersGetAClearFailure(t *testing.T) {
 	}
 	flood := func(w io.Writer) {
 		for range maxPageMB + 1 {
-			w.Write(make([]byte, 1<<20))
+			_, _ = w.Write(make([]byte, 1<<20))
 		}
 	}
 	for _, tc := range []struct {
@@ -146,7 +146,7 @@ func TestBadServersGetAClearFailure(t *testing.T) {
 		serve      http.HandlerFunc
 	}{
 		{"slow", "did not arrive", func(w http.ResponseWriter, r *http.Request) {
-			http.NewResponseController(w).Flush()
+			_ = http.NewResponseController(w).Flush()
 			<-r.Context().Done()
 		}},
 		{"huge", "larger than 20 MB", func(w http.ResponseWriter, _ *http.Request) { flood(w) }},

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -86,7 +87,7 @@ func normalHost(host string) (string, error) {
 	// Real hosts have underscores and double hyphens, which the strict profile refuses.
 	profile := idna.New(idna.MapForLookup(), idna.BidiRule(), idna.VerifyDNSLength(true), idna.StrictDomainName(false), idna.CheckHyphens(false))
 	name, err := profile.ToASCII(strings.TrimSuffix(host, "."))
-	if err != nil || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+	if err != nil || !utf8.ValidString(host) || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
 		return "", errHost
 	}
 	// Some resolvers read 0x7f.1 and 2130706433 as addresses. No top-level domain starts with a digit.

@@ -39,7 +39,7 @@ func TestRefusedURLs(t *testing.T) {
 		"", "https://", "https:example.com", "file:///etc/hosts", "ftp://example.com", "javascript:x()", "data:,x", "mailto:a@example.com",
 		"https://example.com@other.test", "ada@example.com", "https://a:b@example.com", `https://example.com\@other.test`,
 		"http://2130706433", "http://0x7f.1", "http://127.1", "http://010.0.0.1", "http://１２７.0.0.1", "http://[fe80::1%25eth0]",
-		"https://example.com:0", "https://example.com:65536", "https://a..test", "https://*.example.com", "https://a／b.test",
+		"https://example.com:0", "https://example.com:65536", "https://a..test", "https://\xff.test", "https://*.example.com", "https://a／b.test",
 		"https://example.com/\r\nHost: x", "https://example.com/" + strings.Repeat("a", maxLinkBytes),
 	} {
 		if link, err := Parse(raw); err == nil {

@@ -34,7 +34,7 @@ func TestProviderReplies(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(tc.status)
-			io.WriteString(w, tc.body)
+			_, _ = io.WriteString(w, tc.body)
 		}))
 		key := func() (secret.Value, error) { return secret.New("decoy"), nil }
 		s := &Searcher{Search: api.Search{Provider: tc.provider}, Key: key, Patience: Patience}
