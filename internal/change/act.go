@@ -91,7 +91,7 @@ func (a *act) reverse() error {
 // stranded explains an act that could not be taken back.
 func (a *act) stranded(err error) error {
 	if a.Slot != "" && a.Old.exists() {
-		return fmt.Errorf("%q could not be put back (%w); what it held before is in %q", a.Path, err, a.Slot)
+		return fmt.Errorf("%w: %q could not be put back (%s); what it held before is in %q", ErrPartial, a.Path, err.Error(), a.Slot)
 	}
-	return fmt.Errorf("%q could not be put back: %w", a.Path, err)
+	return fmt.Errorf("%w: %q could not be put back: %s", ErrPartial, a.Path, err.Error())
 }

@@ -1,7 +1,8 @@
 package change
 
 import (
-	"albert/internal/home"
+	"io"
+	"slices"
 )
 
 // Applied is what a plan did.
@@ -22,6 +23,9 @@ func (j *Journal) Apply(plan *Plan) (Applied, error) {
 	if err := j.load(); err != nil {
 		return Applied{}, err
 	}
+	if j.shortfall(plan) > plan.overdraft {
+		return Applied{}, conflict("other changes have filled the undo store in the meantime, so try again")
+	}
 	acts, err := rehearse(plan.steps)
 	if err != nil {
 		return Applied{}, err
@@ -29,19 +33,20 @@ func (j *Journal) Apply(plan *Plan) (Applied, error) {
 	var applied Applied
 	var packs []*pack
 	if len(acts) > 0 {
-		landed := j.undoPack(plan.origin, acts, plan.TooLarge)
-		applied.Files, packs = summarise(landed.Steps), append(packs, landed)
+		packs = j.undoPacks(plan, acts)
+		applied.Files = summarise(packs[0].Steps)
 	}
 	if len(plan.proposed) > 0 {
-		frozen := j.newPack(&record{
-			ID: home.NewID(), Conversation: plan.origin.Conversation,
-			Steps: plan.proposed, Why: plan.why, ReadOnly: plan.readOnly,
-		}, true, newContent)
+		frozen := j.proposalPack(plan)
 		applied.Proposal, packs = new(frozen.proposal()), append(packs, frozen)
 	}
 	if err := j.landWith(&landing{Acts: acts}, packs...); err != nil {
 		return Applied{}, err
 	}
+	if len(plan.evicts) > 0 {
+		j.dropTurns(func(t keptTurn) bool { return slices.Contains(plan.evicts, t.last.id) })
+	}
+	j.trim()
 	own := j.recent.of(plan.origin.Turn)
 	for _, a := range acts {
 		// An entry that the owner has replaced or edited already is not ours.
@@ -59,20 +64,50 @@ type pack struct {
 	pick  saver
 }
 
-func (j *Journal) newPack(r *record, proposal bool, pick saver) *pack {
+func (j *Journal) newPack(r *record, kind string, pick saver) *pack {
 	r.Time, r.Diff = j.now(), diff(r.Steps)
-	return &pack{record: r, label: j.newLabel(r, proposal), pick: pick}
+	return &pack{record: r, label: j.newLabel(r, kind), pick: pick}
 }
 
-func (j *Journal) undoPack(origin Origin, acts []*act, unkept bool) *pack {
-	r := &record{ID: origin.Turn, Conversation: origin.Conversation, Unkept: unkept}
+func (j *Journal) proposalPack(plan *Plan) *pack {
+	frozen := j.newPack(&record{
+		ID: plan.proposalID, Conversation: plan.origin.Conversation,
+		Steps: plan.proposed, Why: plan.why, Obstacle: plan.obstacle, ReadOnly: plan.readOnly,
+	}, waiting, newContent)
+	frozen.label.charge = plan.charge
+	return frozen
+}
+
+// undoPacks returns a set's record, after its spare copies if there is room for them.
+func (j *Journal) undoPacks(plan *Plan, acts []*act) []*pack {
+	r := &record{ID: plan.origin.Turn, Conversation: plan.origin.Conversation, Marks: plan.marks}
+	var spare []*step
 	for _, a := range acts {
-		r.Steps = append(r.Steps, a.step)
+		if r.Steps = append(r.Steps, a.step); a.step.Spare && a.step.overwrites() {
+			spare = append(spare, a.step)
+		}
 	}
-	if unkept {
-		return j.newPack(r, false, noContent)
+	kind := light
+	if plan.precious() {
+		kind = precious
 	}
-	return j.newPack(r, false, oldContent)
+	landed := j.newPack(r, kind, oldContent(false))
+	if len(spare) > 0 && keptSize(spare) <= j.room(landed.label.id, plan.evicts)-plan.need() {
+		return []*pack{{record: r, label: landed.label.as(spareCopies), pick: oldContent(true)}, landed}
+	}
+	for _, s := range spare {
+		s.Unkept = true
+	}
+	return []*pack{landed}
+}
+
+func (p *pack) save(path string) (err error) {
+	write := p.write
+	if p.label.kind == spareCopies {
+		write = p.writeContents
+	}
+	p.label.size, err = writePack(path, func(out io.Writer) (int64, error) { return write(out, p.pick) }, p.label.kind != spareCopies)
+	return err
 }
 
 // landWith takes a landing and saves the packs with it.
@@ -82,11 +117,7 @@ func (j *Journal) landWith(l *landing, packs ...*pack) error {
 	}
 	err := j.land(l, func() error {
 		for _, p := range packs {
-			write := func() (err error) {
-				p.label.size, err = writeRecord(j.path(p.label.name()), p.record, p.pick)
-				return err
-			}
-			if err := j.try(write); err != nil {
+			if err := j.try(func() error { return p.save(j.path(p.label.name())) }); err != nil {
 				return err
 			}
 		}
@@ -97,8 +128,10 @@ func (j *Journal) landWith(l *landing, packs ...*pack) error {
 	}
 	for _, p := range packs {
 		j.add(p.label)
-		j.made.add(p.record)
+		if p.label.kind == precious || p.label.kind == light {
+			j.latestPast.add(p.record)
+			j.everyPast.add(p.record)
+		}
 	}
-	j.trim()
 	return nil
 }

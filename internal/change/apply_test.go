@@ -200,35 +200,6 @@ func TestDamagedRecordIsNeverRestored(t *testing.T) {
 	}
 }
 
-func TestQuotaAndAge(t *testing.T) {
-	f := newFixture(t)
-	f.reopen(250_000)
-	for _, name := range []string{"1", "2", "3"} {
-		f.put(name, strings.Repeat("\x00", 100_000))
-		f.origin.Turn = name
-		f.apply(f.remove(name))
-	}
-	used, quota := f.Usage()
-	f.equal(used > 200_000 && used <= quota, true)
-	f.fails(ErrNotFound, errorOf(f.Undo("1")))
-	f.undo("2")
-
-	// It would fit the quota alone, but not beside the rest of its turn.
-	f.put("big", strings.Repeat("\x00", 200_000))
-	plan := f.plan(f.remove("big"))
-	f.equal(plan.TooLarge, true)
-	f.check(errorOf(f.Apply(plan)))
-	f.equal(f.get("big"), gone)
-	f.fails(ErrRefused, errorOf(f.Undo("")))
-
-	f.apply(f.write(".envrc", "x"))
-	f.now = func() time.Time { return time.Now().Add(keepFor - time.Hour) }
-	f.equal(len(must(f.History())), 2)
-	f.now = func() time.Time { return time.Now().Add(keepFor + time.Hour) }
-	f.equal(must(f.History()), "[]")
-	f.equal(must(os.ReadDir(f.home)), "[]")
-}
-
 func TestJournalOnAnotherFileSystem(t *testing.T) {
 	f := fixtureIn(t, t.TempDir(), memoryDir(t), "a", "d/b")
 	before := f.snapshot()

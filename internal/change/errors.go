@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// Callers tell these apart with errors.Is. After any error from Plan, Apply,
-// Undo or ApplyProposal, the owner's files are as they were.
+// Callers tell these apart with errors.Is. After any error but ErrPartial, the
+// owner's files are as they were.
 var (
 	// ErrRefused means that the request may never be carried out.
 	ErrRefused = errors.New("refused")
@@ -17,7 +18,14 @@ var (
 	ErrConflict = errors.New("conflict")
 	// ErrNotFound means that no such change or proposal is kept.
 	ErrNotFound = errors.New("not found")
+	// ErrPartial means that a set failed and could not be taken back in full.
+	ErrPartial = errors.New("some files were left changed")
 )
+
+const unchanged = "; no file was changed"
+
+// cause is an error's text without its promise that nothing changed.
+func cause(err error) string { return strings.Replace(err.Error(), unchanged, "", 1) }
 
 func refused(format string, arguments ...any) error {
 	return fmt.Errorf("%w: %s; no file was changed", ErrRefused, fmt.Sprintf(format, arguments...))

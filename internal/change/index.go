@@ -9,11 +9,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
-// keepFor is how long undo records and proposals are kept.
-const keepFor = 30 * 24 * time.Hour
+// The kinds of file in the journal.
+const (
+	// precious records hold what brings the owner's own content back.
+	precious = "landed"
+	// light records hold spare steps alone.
+	light  = "light"
+	undone = "undone"
+	// spareCopies holds the old contents of the spare steps of the record with the same time.
+	spareCopies = "spare"
+	waiting     = "proposal"
+)
 
 // label is what a pack's file name and size say about it, so that the journal
 // can be searched and trimmed without opening any pack.
@@ -22,8 +30,10 @@ type label struct {
 	time int64
 	// id and conversation are keys.
 	id, conversation string
-	proposal, undone bool
+	kind             string
 	size             int64
+	// charge, if set, counts toward the quota in place of size.
+	charge int64
 }
 
 // keyOf makes any id safe for a file name.
@@ -33,13 +43,16 @@ func keyOf(id string) string {
 }
 
 func (l label) name() string {
-	suffix := "landed"
-	if l.proposal {
-		suffix = "proposal"
-	} else if l.undone {
-		suffix = "undone"
+	name := fmt.Sprintf("%d.%s.%s.%s", l.time, l.id, l.conversation, l.kind)
+	if l.charge > 0 {
+		name += fmt.Sprint("-", l.charge)
 	}
-	return fmt.Sprintf("%d.%s.%s.%s", l.time, l.id, l.conversation, suffix)
+	return name
+}
+
+func (l label) as(kind string) label {
+	l.kind = kind
+	return l
 }
 
 func parseLabel(name string) (label, bool) {
@@ -47,20 +60,23 @@ func parseLabel(name string) (label, bool) {
 	if len(parts) != 4 {
 		return label{}, false
 	}
-	at, err := strconv.ParseInt(parts[0], 10, 64)
-	l := label{time: at, id: parts[1], conversation: parts[2], proposal: parts[3] == "proposal", undone: parts[3] == "undone"}
-	return l, err == nil && l.name() == name
+	kind, charge, _ := strings.Cut(parts[3], "-")
+	l := label{id: parts[1], conversation: parts[2], kind: kind}
+	// A number that does not parse gives another name.
+	l.time, _ = strconv.ParseInt(parts[0], 10, 64)
+	l.charge, _ = strconv.ParseInt(charge, 10, 64)
+	return l, l.name() == name && slices.Contains([]string{precious, light, undone, spareCopies, waiting}, kind)
 }
 
 // newLabel sorts after every other label, even if the clock was set back.
-func (j *Journal) newLabel(r *record, proposal bool) label {
+func (j *Journal) newLabel(r *record, kind string) label {
 	at := r.Time.UnixNano()
 	for _, labels := range [][]label{j.records, j.proposals} {
 		if len(labels) > 0 {
 			at = max(at, labels[len(labels)-1].time+1)
 		}
 	}
-	return label{time: at, id: keyOf(r.ID), conversation: keyOf(r.Conversation), proposal: proposal}
+	return label{time: at, id: keyOf(r.ID), conversation: keyOf(r.Conversation), kind: kind}
 }
 
 // load lists the packs on first use, so that Open takes no longer with a long
@@ -103,31 +119,13 @@ func (j *Journal) list() error {
 }
 
 func (j *Journal) add(l label) {
-	if l.proposal {
+	switch l.kind {
+	case waiting:
 		j.proposals = append(j.proposals, l)
-	} else {
+	case spareCopies:
+		j.copies = append(j.copies, l)
+	default:
 		j.records = append(j.records, l)
-	}
-}
-
-// trim drops what is too old, then the oldest turns until the rest fit the
-// quota. A turn goes as a whole, and the latest never goes for lack of room.
-func (j *Journal) trim() {
-	oldest := j.now().Add(-keepFor).UnixNano()
-	j.proposals = j.drop(j.proposals, func(l label) bool { return l.time < oldest })
-	excess := total(j.records) - j.quota
-	doomed := map[string]bool{}
-	for _, l := range j.records {
-		if l.time >= oldest && excess <= 0 {
-			break
-		}
-		if l.time < oldest || l.id != j.records[len(j.records)-1].id {
-			doomed[l.id] = true
-			excess -= l.size
-		}
-	}
-	if len(doomed) > 0 {
-		j.records = j.drop(j.records, func(l label) bool { return doomed[l.id] })
 	}
 }
 
@@ -139,7 +137,7 @@ func (j *Journal) drop(labels []label, doomed func(label) bool) []label {
 
 func total(labels []label) (size int64) {
 	for _, l := range labels {
-		size += l.size
+		size += cmp.Or(l.charge, l.size)
 	}
 	return size
 }
@@ -152,6 +150,3 @@ func matching(labels []label, key string) (found []label) {
 	}
 	return found
 }
-
-func (j *Journal) turnBytes(turn string) int64 { return total(matching(j.records, keyOf(turn))) }
-func (j *Journal) proposalBytes() int64        { return total(j.proposals) }

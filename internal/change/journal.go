@@ -23,11 +23,11 @@ type Journal struct {
 	mu     sync.Mutex // guards the files, and the fields below
 	closed bool
 	loaded bool
-	// records and proposals are oldest first.
-	records, proposals []label
-	made               madeFiles
-	recent             recentTurns
-	warnings           []string
+	// records, copies and proposals are oldest first.
+	records, copies, proposals []label
+	latestPast, everyPast      past
+	recent                     recentTurns
+	warnings                   []string
 }
 
 // Open opens the journal in dir, and rolls back a set that a crash left half
@@ -76,7 +76,7 @@ func (j *Journal) Usage() (used, quota int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	_ = j.load() // a journal that cannot be listed shows as empty; every other call says why
-	return total(j.records), j.quota
+	return total(j.records) + total(j.copies), j.quota
 }
 
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }

@@ -56,11 +56,16 @@ func (j *Journal) land(l *landing, save func() error) error {
 	if err = l.prepare(save); err == nil {
 		reached, err = l.take()
 	}
-	if err != nil {
-		return errors.Join(err, l.rollBack(reached))
+	if err == nil {
+		j.warn(l.finish())
+		return nil
 	}
-	j.warn(l.finish())
-	return nil
+	left := l.rollBack(reached)
+	j.warn(left)
+	if errors.Is(left, ErrPartial) {
+		return fmt.Errorf("%s; %w", cause(err), left)
+	}
+	return err
 }
 
 // assignSlots puts each slot in the nearest folder that the acts leave in

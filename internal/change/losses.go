@@ -3,40 +3,43 @@ package change
 import (
 	"path/filepath"
 
+	"albert/internal/layer"
 	"albert/internal/workspace"
 )
 
-// identity follows a file through moves, and ends when anyone edits it.
-type identity struct {
-	inode uint64
-	hash  string
-}
-
-// sortLosses fills in the plan's Writes and Deletes.
+// sortLosses tells the owner's content from the spare, and fills in the plan's
+// Writes and Deletes.
 func (j *Journal) sortLosses(view *workspace.View, plan *Plan) {
-	made := j.madeBy(plan.origin.Conversation)
-	// An entry with no inode is one that an earlier step of this set brings.
-	disposable := func(s state) bool { return s.Inode == 0 || made[identity{s.Inode, s.Hash}] }
+	a := &appraiser{journal: j, view: view, conversation: plan.origin.Conversation, ignores: view.Ignores(nil)}
 	for _, s := range plan.steps {
-		s.Made = s.brings() && disposable(s.Before)
+		a.appraise(s)
 	}
 	for arrival, removal := range pairMoves(plan.steps) {
-		arrival.Made = disposable(removal.Before)
+		arrival.Made = arrival.Made && a.made(removal.origin, &removal.Before)
+		if !removal.Spare {
+			arrival.Spare = false
+			a.marks.Placed = append(a.marks.Placed, arrival.Path)
+		}
 	}
-	listed := map[string]bool{"": true}
-	for _, s := range plan.steps {
-		if s.removesLeaf() && !s.Paired && !disposable(s.Before) && !view.Ignored(s.Path, false) {
-			listed[s.Path] = true
-			plan.Deletes = append(plan.Deletes, view.Of(s.Path))
+	plan.marks = a.marks
+	seen := map[string]bool{}
+	list := func(paths *[]layer.Path, path string) {
+		if !seen[path] {
+			seen[path] = true
+			*paths = append(*paths, view.Of(path))
 		}
 	}
 	for _, s := range plan.steps {
-		for _, path := range []string{s.From, s.Path} {
-			if !listed[path] {
-				listed[path] = true
-				plan.Writes = append(plan.Writes, view.Of(path))
-			}
+		if s.removesLeaf() && !s.Paired && !s.Spare {
+			list(&plan.Deletes, s.Path)
 		}
+	}
+	for _, s := range plan.steps {
+		for _, c := range s.carried {
+			list(&plan.Writes, s.From+c.rest)
+			list(&plan.Writes, s.Path+c.rest)
+		}
+		list(&plan.Writes, s.Path)
 	}
 }
 
@@ -58,49 +61,11 @@ func pairMoves(steps []*step) map[*step]*step {
 		}
 		for _, s := range steps {
 			k := key(s.After.Hash, s.Path)
-			if waiting := removals[k]; len(waiting) > 0 && s.brings() && s.Was == "" {
-				s.Was, waiting[0].Paired = waiting[0].Path, true
-				pairs[s], removals[k] = waiting[0], waiting[1:]
+			if left := removals[k]; len(left) > 0 && s.brings() && s.Was == "" {
+				s.Was, left[0].Paired = left[0].Path, true
+				pairs[s], removals[k] = left[0], left[1:]
 			}
 		}
 	}
 	return pairs
-}
-
-// madeBy returns the files that a conversation created. The answer for the
-// latest conversation is kept, and Apply adds to it.
-func (j *Journal) madeBy(conversation string) map[identity]bool {
-	key := keyOf(conversation)
-	if j.made.conversation == key {
-		return j.made.files
-	}
-	made := madeFiles{conversation: key, files: map[identity]bool{}}
-	for _, l := range j.records {
-		if l.conversation != key || l.undone {
-			continue
-		}
-		r, err := readRecord(j.path(l.name()))
-		if err != nil {
-			continue // its files count as the owner's, so deleting them asks
-		}
-		made.add(r)
-	}
-	j.made = made
-	return made.files
-}
-
-type madeFiles struct {
-	conversation string
-	files        map[identity]bool
-}
-
-func (m madeFiles) add(r *record) {
-	if m.conversation != keyOf(r.Conversation) {
-		return
-	}
-	for _, s := range r.Steps {
-		if s.Made {
-			m.files[identity{s.After.Inode, s.After.Hash}] = true
-		}
-	}
 }

@@ -75,6 +75,9 @@ func (p *planner) mkdir(c Change, n *node) error {
 	if !c.Emptied && !p.emptied[parent(c.Path)] {
 		return nil
 	}
+	if err := p.mayOpen(c.Path, n); err != nil {
+		return err
+	}
 	p.emptied[c.Path] = true
 	names, err := n.names()
 	if err != nil {
@@ -131,6 +134,9 @@ func (p *planner) remove(path string, n *node) error {
 	}
 	if p.declared(path) {
 		return refused("%q is a declared folder, which only the owner can remove", path)
+	}
+	if err := p.mayOpen(path, n); err != nil {
+		return err
 	}
 	return p.removeTree(path, path, n)
 }
@@ -191,7 +197,11 @@ func (p *planner) move(c Change, target *node) error {
 	case n.Kind == special:
 		return refused("%q is a pipe, socket or device", c.From)
 	}
-	why, err := p.inspectMove(c, n)
+	if err := p.mayOpen(c.From, n); err != nil {
+		return err
+	}
+	s := &step{Path: c.Path, From: c.From, After: n.state}
+	why, err := p.inspectMove(s, n)
 	if err != nil {
 		return err
 	}
@@ -202,7 +212,6 @@ func (p *planner) move(c Change, target *node) error {
 	if err := p.makeParents(c.Path); err != nil {
 		return err
 	}
-	s := &step{Path: c.Path, From: c.From, After: n.state}
 	if err := p.emit(s, n); err != nil || s.After.Kind != folder {
 		return err
 	}
@@ -215,20 +224,23 @@ func (p *planner) move(c Change, target *node) error {
 
 // inspectMove checks everything that would move under its old and its new
 // name, and says why the move must be a proposal, if it must.
-func (p *planner) inspectMove(c Change, n *node) (why string, err error) {
-	outside := p.view.Of(c.From).Layer != layer.Workspace
+func (p *planner) inspectMove(s *step, n *node) (why string, err error) {
+	outside := p.view.Of(s.From).Layer != layer.Workspace
 	err = n.walk("", func(rest string, n *node) error {
-		from, to := c.From+rest, c.Path+rest
+		from, to := s.From+rest, s.Path+rest
+		s.carried = append(s.carried, carried{rest, n.origin, n.state})
 		switch {
 		case rest == "" && p.view.Masked(from) && !p.view.Masked(to):
 			return refused("a rule protects %q, and would not protect %q", from, to)
 		case rest != "" && (p.view.Masked(from) || p.view.Masked(to)):
-			return refused("%q holds a hidden or protected file, or would in its new place, so only the owner can move it", c.From)
+			return refused("%q holds a hidden or protected file, or would in its new place, so only the owner can move it", s.From)
 		case p.declared(from), !outside && p.view.Of(from).Layer != layer.Workspace && !layer.RunsUnprompted(from):
 			return refused("%q is a declared folder, which only the owner can move", from)
 		case why != "":
+		case n.Kind == link && p.hooks.Below(to):
+			why = whyUnprompted
 		case n.Kind == link && destination(from, n.Target) != destination(to, n.Target) &&
-			!layer.Within(destination(from, n.Target), c.From) && p.leadsAstray(to, n.Target):
+			!layer.Within(destination(from, n.Target), s.From) && p.leadsAstray(to, n.Target):
 			why = whyLink
 		default:
 			why = cmp.Or(p.held(from), p.held(to))

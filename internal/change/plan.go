@@ -17,19 +17,32 @@ type Origin struct{ Conversation, Turn string }
 // readable until Apply returns.
 type Plan struct {
 	// Deletes lists the owner's files that would be lost. Writes lists every
-	// other path that would be altered, both ends of a move included.
+	// other path that would be altered, with the old and the new name of all that moves.
 	Writes, Deletes []layer.Path
-	// TooLarge means that the set would land without undo.
+	// TooLarge means that the set can land only by giving up the undo of some
+	// of the owner's content. Loss then says of which, in one sentence.
 	TooLarge bool
+	Loss     string
 	// Notes tell the agent what will not land as it asked, and why.
 	Notes []string
 
 	origin Origin
 	steps  []*step
+	marks  marks
+	// evicts holds the keys of the turns that Loss names.
+	evicts []string
+	// overdraft is by how much a yes lets the record exceed the quota.
+	overdraft int64
+
 	// proposed waits for the owner, for the reason in why.
-	proposed []*step
-	why      string
-	readOnly bool
+	proposed        []*step
+	proposalID, why string
+	readOnly        bool
+	// A blind proposal reaches a path that the agent may not read. obstacle is
+	// why it cannot be applied, and charge what it counts for in the quota.
+	blind    bool
+	obstacle string
+	charge   int64
 }
 
 // Plan checks a set against the layers and the files as they are now. It
@@ -49,18 +62,24 @@ func (j *Journal) Plan(view *workspace.View, origin Origin, set Set) (*Plan, err
 	}
 	plan := &p.plan
 	plan.origin = origin
-	if frozenSize(plan.proposed) > j.quota-j.proposalBytes() {
+	offered := p.offeredSize()
+	if plan.blind {
+		plan.charge = offered + maxDiff
+	}
+	if len(plan.proposed) > 0 && offered > j.quota-total(j.proposals) {
 		return nil, refused("there is no room to keep another proposal; the owner can discard some with `albert proposals`")
 	}
-	kept := keptSize(plan.steps)
-	plan.TooLarge = kept > 0 && kept > j.quota-j.turnBytes(origin.Turn)
-	if err := hashDisplaced(plan.steps, plan.TooLarge); err != nil {
+	if err := hashDisplaced(plan.steps, keptSize(plan.steps) > j.quota); err != nil {
 		return nil, err
 	}
 	if err := hashDisplaced(plan.proposed, keptSize(plan.proposed) > j.quota); err != nil {
-		return nil, err
+		if !plan.blind {
+			return nil, err
+		}
+		plan.obstacle = cause(err)
 	}
 	j.sortLosses(view, plan)
+	j.findRoom(plan)
 	return plan, nil
 }
 
@@ -70,9 +89,10 @@ func (p *Plan) Empty() bool { return len(p.steps) == 0 && len(p.proposed) == 0 }
 // Diff shows what would land, as a unified diff of bounded size.
 func (p *Plan) Diff() string { return diff(p.steps) }
 
-// Digest identifies what would land or be proposed, leaving out times.
+// Digest identifies what would land, be proposed or be given up, leaving out times.
 func (p *Plan) Digest() string {
 	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, p.Loss, p.evicts)
 	for _, steps := range [][]*step{p.steps, p.proposed} {
 		_, _ = fmt.Fprintln(hash, len(steps))
 		for _, s := range steps {
@@ -87,7 +107,7 @@ func (p *Plan) Digest() string {
 
 func keptSize(steps []*step) (size int64) {
 	for _, s := range steps {
-		if s.overwrites() {
+		if s.overwrites() && !s.Unkept {
 			size += s.Before.Size
 		}
 	}

@@ -2,7 +2,6 @@ package change
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,14 +16,13 @@ const (
 	maxSetBytes = 16 << 30
 	maxPath     = 4000
 	maxName     = 255
-	// namesInNote is how many paths a note spells out.
-	namesInNote = 3
 )
 
 // planner turns a set into steps in two passes over one tree: first what
 // lands, then what it put off for the proposal.
 type planner struct {
 	view  *workspace.View
+	hooks *workspace.Hooks
 	tree  tree
 	since time.Time
 	own   stamps
@@ -34,14 +32,16 @@ type planner struct {
 
 	proposing bool
 	putOff    []Change
-	reasons   []string
-	notes     map[string][]string
-	plan      Plan
+	// offered is putOff and the changes to hidden files.
+	offered []Change
+	reasons []string
+	notes   map[string][]string
+	plan    Plan
 }
 
 func newPlanner(view *workspace.View, set Set, own stamps) *planner {
 	return &planner{
-		view: view, tree: newTree(), since: set.Since, own: own,
+		view: view, hooks: view.Hooks(), tree: newTree(), since: set.Since, own: own,
 		named: map[string]bool{}, emptied: map[string]bool{}, notes: map[string][]string{},
 	}
 }
@@ -58,11 +58,8 @@ func (p *planner) run(changes []Change) error {
 			return err
 		}
 	}
-	p.proposing = true
-	for _, c := range p.putOff {
-		if err := p.perform(c); err != nil {
-			return err
-		}
+	if err := p.planProposal(); err != nil {
+		return err
 	}
 	p.explain()
 	return nil
@@ -113,6 +110,9 @@ func (p *planner) sort(c Change) error {
 	if p.hidden(c.Path) || c.Op == Move && p.hidden(c.From) {
 		return p.sortHidden(c)
 	}
+	if c.Op == Move && p.declared(c.From) {
+		return refused("%q is a declared folder, which only the owner can move", c.From)
+	}
 	if c.Op == Special {
 		p.note("Left out, because pipes, sockets and devices never land", c.Path)
 		return nil
@@ -122,6 +122,8 @@ func (p *planner) sort(c Change) error {
 	case c.Propose:
 		why = whyAsked
 	case why != "":
+	case c.Op == Symlink && p.hooks.Below(c.Path):
+		why = whyUnprompted
 	case c.Op == Symlink && p.leadsAstray(c.Path, c.Target):
 		why = whyLink
 	case c.Op == Move:
@@ -137,47 +139,16 @@ func (p *planner) sort(c Change) error {
 func (p *planner) sortHidden(c Change) error {
 	switch {
 	case c.Propose:
+		p.plan.readOnly, p.offered = true, append(p.offered, c)
+		p.because(whyHidden)
 		return p.proposeUnseen(c)
 	case c.Op != Move && c.Op != Delete && p.newSecret(c.Path):
-		p.note("Not created, because files with such names hold secrets and only the owner makes them", c.Path)
+		p.note(noteSecret, c.Path)
 		return nil
 	case c.Op == Move && p.hidden(c.From):
 		return refused("%q is hidden from the agent", c.From)
 	default:
 		return refused("%q is hidden from the agent", c.Path)
-	}
-}
-
-// proposeUnseen proposes a change to a hidden path without looking at it.
-func (p *planner) proposeUnseen(c Change) error {
-	s := &step{Path: c.Path, after: c.Open}
-	switch c.Op {
-	case Write:
-		var err error
-		if s.After, err = written(c, state{}); err != nil {
-			return err
-		}
-	case Symlink:
-		s.After.setTarget(c.Target)
-	case Move:
-		s.From = c.From
-	default:
-		s.Before.Kind = special
-	}
-	p.plan.readOnly = true
-	p.plan.proposed = append(p.plan.proposed, s)
-	p.because(whyHidden)
-	return nil
-}
-
-func (p *planner) propose(c Change, why string) {
-	p.putOff = append(p.putOff, c)
-	p.because(why)
-}
-
-func (p *planner) because(why string) {
-	if !slices.Contains(p.reasons, why) {
-		p.reasons = append(p.reasons, why)
 	}
 }
 
@@ -202,7 +173,7 @@ func (p *planner) perform(c Change) error {
 
 // emit takes a step on the entry n, which the step's Before describes.
 func (p *planner) emit(s *step, n *node) error {
-	s.Before, s.before = n.state, n.content()
+	s.Before, s.before, s.origin = n.state, n.content(), n.origin
 	if s.displaces() && p.editedSince(n) {
 		return edited(s.Path)
 	}
@@ -227,24 +198,4 @@ func (p *planner) editedSince(n *node) bool {
 		since = since.Truncate(2 * time.Second) // a file system that counts in seconds
 	}
 	return n.Changed >= since.UnixNano()
-}
-
-func (p *planner) note(text, path string) { p.notes[text] = append(p.notes[text], path) }
-
-func (p *planner) explain() {
-	if len(p.plan.proposed) > 0 {
-		p.plan.why = strings.Join(p.reasons, "; ")
-		text := "Not changed, but proposed to the owner, because " + p.plan.why
-		for _, file := range summarise(p.plan.proposed) {
-			p.note(text, file.Path)
-		}
-	}
-	for text, paths := range p.notes {
-		note := fmt.Sprintf("%s: %q", text, paths[:min(len(paths), namesInNote)])
-		if more := len(paths) - namesInNote; more > 0 {
-			note += fmt.Sprintf(" and %d more", more)
-		}
-		p.plan.Notes = append(p.plan.Notes, note+".")
-	}
-	slices.Sort(p.plan.Notes)
 }

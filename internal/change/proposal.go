@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,14 +18,15 @@ type Proposal struct {
 	Time             time.Time
 	Files            []File
 	Why              string
-	// Appliable is false when it touches a hidden file.
+	// Appliable is false when it touches a hidden file, or when the files were
+	// in its way from the start. Why then says how.
 	Appliable bool
 }
 
 func (r *record) proposal() Proposal {
 	return Proposal{
 		ID: r.ID, Conversation: r.Conversation, Time: r.Time,
-		Files: summarise(r.Steps), Why: r.Why, Appliable: !r.ReadOnly,
+		Files: summarise(r.Steps), Why: cmp.Or(r.Obstacle, r.Why), Appliable: !r.ReadOnly && r.Obstacle == "",
 	}
 }
 
@@ -80,6 +82,9 @@ func (j *Journal) ProposalDiff(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if r.Obstacle != "" {
+		return fmt.Sprintf("[cannot be applied: %s]\n%s", r.Obstacle, r.Diff), nil
+	}
 	return r.Diff, nil
 }
 
@@ -110,8 +115,12 @@ func (j *Journal) ApplyProposal(view *workspace.View, id string) (Entry, error) 
 	if r.ReadOnly {
 		return Entry{}, refused("the proposal touches a hidden or sealed file; read it, and make that change by hand if you want it")
 	}
-	if keptSize(r.Steps) > j.quota {
-		return Entry{}, refused("what the proposal replaces is too large to keep for undo; make that change by hand if you want it")
+	if r.Obstacle != "" {
+		return Entry{}, refused("the proposal cannot be applied (%s); discard it", r.Obstacle)
+	}
+	plan := &Plan{origin: Origin{Conversation: r.Conversation, Turn: r.ID}, steps: r.Steps}
+	if keptSize(r.Steps) > 0 && j.shortfall(plan) > 0 {
+		return Entry{}, refused("there is no room to keep what the proposal replaces for undo; raise undo_mb, or make that change by hand")
 	}
 	for _, s := range r.Steps {
 		if err := checkNotHidden(view, s); err != nil {
@@ -123,11 +132,12 @@ func (j *Journal) ApplyProposal(view *workspace.View, id string) (Entry, error) 
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w. Discard the proposal and ask for a new one", err)
 	}
-	landed := j.undoPack(Origin{Conversation: r.Conversation, Turn: r.ID}, acts, false)
+	landed := j.undoPacks(plan, acts)[0] // no step of a proposal is spare
 	if err := j.landWith(&landing{Acts: acts, Retires: map[string]string{name: ""}}, landed); err != nil {
 		return Entry{}, err
 	}
 	j.forgetProposal(name)
+	j.trim()
 	return entryOf([]*record{landed.record}, false), nil
 }
 

@@ -21,11 +21,10 @@ type record struct {
 	Time             time.Time
 	Steps            []*step
 	Diff             string
-	// Unkept marks a set that landed without its old contents being saved.
-	Unkept bool
-	// Why and ReadOnly describe a proposal.
-	Why      string
-	ReadOnly bool
+	Marks            marks
+	// Why, Obstacle and ReadOnly describe a proposal.
+	Why, Obstacle string
+	ReadOnly      bool
 }
 
 const trailerSize = 8
@@ -33,11 +32,14 @@ const trailerSize = 8
 // saver picks the content of a step that a pack saves, or returns a nil source.
 type saver func(*step) (source, state)
 
-func oldContent(s *step) (source, state) {
-	if !s.overwrites() {
-		return nil, state{}
+// oldContent picks the old contents of either the spare steps or the others.
+func oldContent(spare bool) saver {
+	return func(s *step) (source, state) {
+		if !s.overwrites() || s.Unkept || s.Spare != spare {
+			return nil, state{}
+		}
+		return s.before, s.Before
 	}
-	return s.before, s.Before
 }
 
 func newContent(s *step) (source, state) {
@@ -47,24 +49,49 @@ func newContent(s *step) (source, state) {
 	return s.after, s.After
 }
 
-func noContent(*step) (source, state) { return nil, state{} }
-
-// writeRecord writes a pack durably and returns its size.
-func writeRecord(path string, r *record, pick saver) (int64, error) {
+// writePack makes a file in the journal and returns its size.
+func writePack(path string, fill func(out io.Writer) (int64, error), durable bool) (int64, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // a name in the journal
 	if err != nil {
 		return 0, failure(path, err)
 	}
-	defer file.Close() //nolint:errcheck // Sync reports what Close could
+	defer file.Close() //nolint:errcheck // Sync, or the hash of each copy, tells what Close could
 	out := bufio.NewWriterSize(file, 32<<10)
-	var size int64
+	size, err := fill(out)
+	if err != nil {
+		return 0, err
+	}
+	if err = out.Flush(); err == nil && durable {
+		err = file.Sync()
+	}
+	if err != nil {
+		return 0, failure(path, err)
+	}
+	return size, nil
+}
+
+func (r *record) writeContents(out io.Writer, pick saver) (size int64, err error) {
 	for _, s := range r.Steps {
 		if content, want := pick(s); content != nil {
-			if err := content.copyTo(out, want); err != nil {
+			if want.Hash == "" {
+				// Planning leaves a set that is larger than the quota unread.
+				s.Before.Hash, err = content.read(out, want.Size)
+			} else {
+				err = content.copyTo(out, want)
+			}
+			if err != nil {
 				return 0, failure(s.Path, err)
 			}
 			s.Offset, size = size, size+want.Size
 		}
+	}
+	return size, nil
+}
+
+func (r *record) write(out io.Writer, pick saver) (int64, error) {
+	size, err := r.writeContents(out, pick)
+	if err != nil {
+		return 0, err
 	}
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
@@ -75,12 +102,6 @@ func writeRecord(path string, r *record, pick saver) (int64, error) {
 	tail = binary.LittleEndian.AppendUint32(tail, uint32(len(tail))) //nolint:gosec // bounded by maxSteps
 	tail = binary.LittleEndian.AppendUint32(tail, sum)
 	_, _ = out.Write(tail) // Flush reports the error
-	if err = out.Flush(); err == nil {
-		err = file.Sync()
-	}
-	if err != nil {
-		return 0, failure(path, err)
-	}
 	return size + int64(len(tail)), nil
 }
 

@@ -22,12 +22,14 @@ type act struct {
 // rehearse takes the steps on a tree read afresh, and fails with ErrConflict
 // if a path no longer holds what its step expects. It leaves out steps that
 // have nothing left to do.
-func rehearse(steps []*step) ([]*act, error) {
+func rehearse(steps []*step) ([]*act, error) { return rehearseWith(steps, tree.expect) }
+
+func rehearseWith(steps []*step, expect func(tree, *step) (*node, error)) ([]*act, error) {
 	t := newTree()
 	acts := make([]*act, 0, len(steps))
 	for _, planned := range steps {
 		s := *planned
-		n, err := t.expect(&s)
+		n, err := expect(t, &s)
 		if errors.Is(err, errNeedless) {
 			continue
 		}

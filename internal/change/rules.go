@@ -19,12 +19,13 @@ const (
 
 // held says why a change to path must be a proposal, or "" if it may land.
 func (p *planner) held(path string) string {
+	place := p.view.Of(path).Layer
 	switch {
-	case layer.InGit(path) || p.inBareRepository(path):
+	case layer.InGit(path) || place != layer.Undeclared && p.inBareRepository(path):
 		return whyRepository
-	case layer.RunsUnprompted(path):
+	case layer.RunsUnprompted(path) || p.hooks.Cover(path):
 		return whyUnprompted
-	case p.view.Of(path).Layer != layer.Workspace:
+	case place != layer.Workspace:
 		return whyOutside
 	default:
 		return ""
@@ -66,7 +67,7 @@ func (p *planner) leadsAstray(path, target string) bool {
 	named := destination(path, target)
 	reached, err := p.view.Resolve(named)
 	return err != nil || reached.Layer != layer.Workspace && reached.Layer != layer.System ||
-		p.view.Masked(reached.Name) || layer.RunsUnprompted(named) || layer.RunsUnprompted(reached.Name)
+		p.view.Masked(reached.Name) || layer.RunsUnprompted(named) || layer.RunsUnprompted(reached.Name) || p.hooks.Cover(reached.Name)
 }
 
 func destination(path, target string) string {

@@ -19,10 +19,24 @@ type step struct {
 	Paired bool
 	// Made marks content that the conversation created, not the owner.
 	Made bool
+	// Spare marks a step that costs the owner nothing of their own: it adds an
+	// entry, or touches what the conversation made or git ignores.
+	Spare bool
+	// Unkept marks old content of which no copy was saved.
+	Unkept bool
 	// Offset is where the step's saved content starts in its pack.
 	Offset int64
 
 	before, after source
+	// origin is where Before lies on disk now, and carried is all that a move takes along.
+	origin  string
+	carried []carried
+}
+
+// carried is an entry that moves, at rest below either end of the move.
+type carried struct {
+	rest, origin string
+	state
 }
 
 func (s *step) moves() bool { return s.From != "" }
@@ -67,6 +81,8 @@ const (
 	Changed = "changed"
 	Deleted = "deleted"
 	Moved   = "moved"
+	// NotRestored is a file that an undo had to leave as it was.
+	NotRestored = "not restored"
 )
 
 func (s *step) file() File {

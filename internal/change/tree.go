@@ -21,6 +21,9 @@ type node struct {
 	origin string
 	maker  *step
 
+	// gap is set while an undo could not give the entry its earlier content.
+	gap *gap
+
 	children map[string]*node
 	listed   bool
 }

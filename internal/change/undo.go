@@ -3,6 +3,7 @@ package change
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +20,9 @@ type Entry struct {
 	Bytes int64
 }
 
-// Undo takes back every set of a turn, whole or not at all. With no id it
-// takes the latest turn that is not undone yet.
+// Undo takes back every set of a turn, whole or not at all, but for files of
+// which no copy is kept: the entry lists those first, as NotRestored. With no id
+// it takes the latest turn that is not undone yet.
 func (j *Journal) Undo(id string) (Entry, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -35,28 +37,30 @@ func (j *Journal) Undo(id string) (Entry, error) {
 	l := &landing{Retires: map[string]string{}}
 	var steps []*step
 	for i, r := range slices.Backward(records) {
-		if r.Unkept {
-			return Entry{}, refused("the changes of %s were too large to keep and cannot be undone; name an earlier turn to undo that one", r.ID)
-		}
-		steps = append(steps, inverses(r, j.path(labels[i].name()))...)
-		undone := labels[i]
-		undone.undone = true
-		l.Retires[labels[i].name()] = undone.name()
+		steps = append(steps, j.inverses(r, labels[i])...)
+		l.Retires[labels[i].name()] = labels[i].as(undone).name()
 	}
-	if l.Acts, err = rehearse(steps); err == nil {
+	last := labels[len(labels)-1]
+	missing := gaps{final: !slices.ContainsFunc(j.records, func(l label) bool { return l.time > last.time && l.kind == precious })}
+	if l.Acts, err = rehearseWith(steps, missing.expect); err == nil {
 		err = j.landWith(l)
 	}
 	if errors.Is(err, ErrConflict) {
-		return Entry{}, fmt.Errorf("cannot undo %s: %w. Undo later changes first, or put that file back as Albert left it", records[0].ID, err)
+		return Entry{}, fmt.Errorf("cannot undo %s: %w. Undo later changes first, or move that file out of the way", records[0].ID, err)
 	}
 	if err != nil {
 		return Entry{}, err
 	}
 	restoreFolderTimes(l.Acts)
 	for i := range j.records {
-		j.records[i].undone = j.records[i].undone || j.records[i].id == labels[0].id
+		if j.records[i].id == last.id {
+			j.records[i].kind = undone
+		}
 	}
-	return entryOf(records, true), nil
+	j.everyPast = past{}
+	entry := entryOf(records, true)
+	entry.Files = missing.report(entry.Files)
+	return entry, nil
 }
 
 func (j *Journal) toUndo(id string) ([]label, error) {
@@ -65,7 +69,7 @@ func (j *Journal) toUndo(id string) ([]label, error) {
 			return nil, err
 		}
 		for _, l := range slices.Backward(j.records) {
-			if !l.undone {
+			if l.kind != undone {
 				return notUndone(matching(j.records, l.id)), nil
 			}
 		}
@@ -79,7 +83,7 @@ func (j *Journal) toUndo(id string) ([]label, error) {
 }
 
 func notUndone(labels []label) []label {
-	return slices.DeleteFunc(labels, func(l label) bool { return l.undone })
+	return slices.DeleteFunc(labels, func(l label) bool { return l.kind == undone })
 }
 
 func (j *Journal) turn(id string) ([]label, error) {
@@ -104,11 +108,16 @@ func (j *Journal) read(labels []label) ([]*record, error) {
 	return records, nil
 }
 
-func inverses(r *record, pack string) []*step {
+func (j *Journal) inverses(r *record, l label) []*step {
 	steps := make([]*step, 0, len(r.Steps))
 	for _, s := range slices.Backward(r.Steps) {
 		back := s.inverse()
-		back.after = packed(pack, s.Offset, s.Before.Size)
+		back.after, back.Unkept = packed(j.path(l.name()), s.Offset, s.Before.Size), s.Unkept
+		if s.Spare && s.overwrites() && !s.Unkept {
+			// Spare copies are not synced, and may have made way for others.
+			back.after = packed(j.path(l.as(spareCopies).name()), s.Offset, s.Before.Size)
+			back.Unkept = back.after.copyTo(io.Discard, s.Before) != nil
+		}
 		steps = append(steps, back)
 	}
 	return steps
@@ -123,15 +132,13 @@ func restoreFolderTimes(acts []*act) {
 	}
 }
 
-func entryOf(records []*record, undone bool) Entry {
+func entryOf(records []*record, isUndone bool) Entry {
 	last := records[len(records)-1]
-	entry := Entry{ID: last.ID, Conversation: last.Conversation, Time: last.Time, Undone: undone}
+	entry := Entry{ID: last.ID, Conversation: last.Conversation, Time: last.Time, Undone: isUndone}
 	var steps []*step
 	for _, r := range records {
 		steps = append(steps, r.Steps...)
-		if !r.Unkept {
-			entry.Bytes += keptSize(r.Steps)
-		}
+		entry.Bytes += keptSize(r.Steps)
 	}
 	entry.Files = summarise(steps)
 	return entry
@@ -162,7 +169,7 @@ func (j *Journal) History() ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, entryOf(records, l.undone))
+		entries = append(entries, entryOf(records, l.kind == undone))
 	}
 	return entries, nil
 }

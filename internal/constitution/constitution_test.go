@@ -240,3 +240,14 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+func TestRulesDoNotShareNames(t *testing.T) {
+	rule := func(name string) string { return "[[rule]]\nname = '" + name + "'\nverdict = 'ask'\ntool = 'shell'\n" }
+	mustParse(t, fenced(rule("mine")+rule("judgement")), "/home/ada")
+	for _, name := range []string{"Mine ", "deletes-files", "Irreversible", "tier-2", "judge", "judge-halt", "constitution.md:2"} {
+		_, err := Parse([]byte(fenced(rule("mine"))+"\n"+fenced(rule(name))), "/home/ada")
+		if err == nil || !strings.Contains(err.Error(), "name") {
+			t.Errorf("%q: got %v", name, err)
+		}
+	}
+}

@@ -50,7 +50,7 @@ func elementOf(q Question, limit int) element {
 	e.Omitted = fmt.Sprintf("The arguments are %d bytes long. You are not shown the parts marked %s.", len(q.Arguments), cutMark)
 	whole := e.Arguments
 	e.Arguments = rewriteStrings(whole, func(text string) string { return ends(text, limit/4) })
-	e.onlyContentOmitted = onlyWritesFiles(q.Effects)
+	e.onlyContentOmitted = onlyWritesFiles(q)
 	if len(e.Arguments) > limit {
 		e.Arguments = json.RawMessage(encode(map[string]string{"excerpt": ends(string(whole), limit/2)}))
 		e.onlyContentOmitted = false
@@ -72,8 +72,10 @@ func (e element) qualify(v verdict) verdict {
 
 // onlyWritesFiles reports whether a call does nothing but write files whose
 // names the judge is shown. That runs nothing, sends nothing and can be undone.
-func onlyWritesFiles(e gate.Effects) bool {
-	return e.Tier() == 2 && !e.Undoable && !e.Memo && len(e.Deletes) == 0 && len(e.Writes) <= maxPaths
+// It goes by the tool too, because a command's effects look much the same.
+func onlyWritesFiles(q Question) bool {
+	e := q.Effects
+	return (q.Tool == "write_file" || q.Tool == "edit_file") && e.Tier() == 2 && len(e.Deletes) == 0 && len(e.Writes) <= maxPaths
 }
 
 const cutMark = "‹omitted›"

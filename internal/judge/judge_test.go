@@ -111,7 +111,7 @@ func read(name string) Question {
 }
 
 func write(name, content string) Question {
-	return question("write_file", map[string]any{"path": name, "content": content}, gate.Effects{Writes: inWorkspace(name)})
+	return question("write_file", map[string]any{"path": name, "content": content}, gate.Effects{Writes: inWorkspace(name), Undoable: true})
 }
 
 func compute() Question { return question("compute", map[string]any{"code": "1"}, gate.Effects{}) }

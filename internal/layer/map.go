@@ -101,6 +101,11 @@ func Within(name, dir string) bool {
 	return strings.HasPrefix(name, dir) && endsElement(name, dir)
 }
 
+// WithinAny reports whether name is one of dirs or lies below one.
+func WithinAny(name string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(name, dir) })
+}
+
 // withinAnyFold ignores letter case, as some file systems do.
 func withinAnyFold(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool {

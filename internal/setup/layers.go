@@ -58,7 +58,7 @@ func layers(dir string, c config.Config) (layer.Map, error) {
 	for _, path := range toolchains {
 		// Version managers remove toolchains, which is no reason to stop.
 		root, err := filepath.EvalSymlinks(path)
-		if err != nil || inside(root, m.System) {
+		if err != nil || layer.WithinAny(root, m.System) {
 			continue
 		}
 		if err := layer.CheckFolder(root, user, resolve(dir)); err != nil {
@@ -87,7 +87,7 @@ func folders(dir, key string, paths []string) (resolved []string, err error) {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
 		if !isFolder(folder) {
-			return nil, fmt.Errorf("%s: the folder %q is missing; put it back, or remove it from config.toml and run `albert seal`", key, path)
+			return nil, fmt.Errorf("%s: the folder %q is missing; put it back, or `albert folders add` its new place and `albert folders remove` this one", key, path)
 		}
 		resolved = appendNew(resolved, folder)
 	}
@@ -141,7 +141,7 @@ func agentLink(path string, workspaces []string) string {
 			at = next
 			continue
 		}
-		if inside(at, workspaces) {
+		if layer.WithinAny(at, workspaces) {
 			return next
 		}
 		if filepath.IsAbs(target) {
@@ -177,10 +177,6 @@ func expandAll(paths []string) (expanded []string) {
 		expanded = append(expanded, filepath.Clean(expand(path)))
 	}
 	return expanded
-}
-
-func inside(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return layer.Within(path, folder) })
 }
 
 func isFolder(path string) bool {

@@ -70,7 +70,7 @@ func (f *findings) noteGit(x *index, name string) {
 	}
 }
 
-func (f findings) hidesHistory(name string) bool { return withinAny(name, f.histories) }
+func (f findings) hidesHistory(name string) bool { return layer.WithinAny(name, f.histories) }
 
 func (f findings) and(more findings) findings {
 	return findings{

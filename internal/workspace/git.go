@@ -163,7 +163,7 @@ func (v *View) Versioned(text string, read []layer.Path) (file string, found boo
 	declared := slices.Concat(v.layers.Workspaces, v.layers.References)
 	for _, repo := range v.repositories(declared) {
 		for _, relative := range v.tree.git.tracked(repo).files {
-			if name := filepath.Join(repo.top, relative); withinAny(name, declared) && holds(name) {
+			if name := filepath.Join(repo.top, relative); layer.WithinAny(name, declared) && holds(name) {
 				return name, true
 			}
 		}

@@ -100,11 +100,11 @@ func TestIgnoredAndWalkAgreeWithGit(t *testing.T) {
 	shown := strings.Split(strings.Trim(d.Git("work", "ls-files", "-z", "--cached", "--others", "--exclude-standard"), "\x00"), "\x00")
 	view := d.Open().View()
 	for _, name := range files {
-		if got := view.Ignored(d.Path("work/"+name), false); got == slices.Contains(shown, name) {
+		if got := view.Ignores(nil).Has(d.Path("work/"+name), false); got == slices.Contains(shown, name) {
 			t.Errorf("Ignored(%q) = %v, unlike git", name, got)
 		}
 	}
-	if view.Ignored(d.Path("work/build"), true) || !view.Ignored(d.Path("work/cache/tmp"), true) {
+	if view.Ignores(nil).Has(d.Path("work/build"), true) || !view.Ignores(nil).Has(d.Path("work/cache/tmp"), true) {
 		t.Error("a folder is ignored only if git tracks nothing in it")
 	}
 	walk, err := view.Walk(view.Of(view.Dir()))
@@ -118,11 +118,11 @@ func TestIgnoredAndWalkAgreeWithGit(t *testing.T) {
 	equal(t, "walked", strings.Join(walked, "|"), strings.Join(shown, "|"))
 
 	d.Write("work/sub/.gitignore", "!again.log\n/deep\n")
-	if view.Ignored(d.Path("work/sub/only"), false) {
+	if view.Ignores(nil).Has(d.Path("work/sub/only"), false) {
 		t.Error("an old rule is still in force")
 	}
 	d.Write("reference/.gitignore", "*\n")
-	if view.Ignored(d.Path("reference/file"), false) {
+	if view.Ignores(nil).Has(d.Path("reference/file"), false) {
 		t.Error("a file outside any repository is ignored")
 	}
 }

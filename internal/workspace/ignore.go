@@ -59,15 +59,20 @@ type ignoreScope struct {
 	tracked  *tracked
 	rules    []ignoreRule
 	excluded bool // the folder itself is ignored
+	// instead holds texts that stand in for some .gitignore files.
+	instead map[string]string
 }
 
 // scopeOf reads the rules that are in force in dir.
-func (c *gitCache) scopeOf(dir string) ignoreScope {
+func (c *gitCache) scopeOf(dir string) ignoreScope { return c.scopeWith(dir, nil) }
+
+func (c *gitCache) scopeWith(dir string, instead map[string]string) ignoreScope {
 	repo, ok := repositoryAround(dir)
 	if !ok {
 		return ignoreScope{}
 	}
 	scope := ignoreScope{top: repo.top, tracked: c.tracked(repo), rules: c.rules(repo.top, join(repo.common, "info/exclude"))}
+	scope.instead = instead
 	at := repo.top
 	scope = c.withRulesOf(scope, at)
 	for element := range strings.FieldsFuncSeq(below(repo.top, dir), func(r rune) bool { return r == '/' }) {
@@ -78,16 +83,21 @@ func (c *gitCache) scopeOf(dir string) ignoreScope {
 }
 
 func (c *gitCache) withRulesOf(scope ignoreScope, dir string) ignoreScope {
-	if scope.top != "" && !scope.excluded {
-		scope.rules = append(slices.Clip(scope.rules), c.rules(dir, join(dir, ".gitignore"))...)
+	if scope.top == "" || scope.excluded {
+		return scope
+	}
+	file := join(dir, ".gitignore")
+	if text, replaced := scope.instead[file]; replaced {
+		scope.rules = append(slices.Clip(scope.rules), parseIgnore(dir, text)...)
+	} else {
+		scope.rules = append(slices.Clip(scope.rules), c.rules(dir, file)...)
 	}
 	return scope
 }
 
 func (c *gitCache) rules(base, file string) []ignoreRule {
 	return c.ignores.get(base+"\x00"+file, file, func() []ignoreRule {
-		text, _ := readFile(file, maxGitSettingsBytes) // like git, skip what cannot be read
-		return parseIgnore(base, string(text))
+		return parseIgnore(base, IgnoreText(file))
 	})
 }
 
@@ -114,8 +124,34 @@ func (s ignoreScope) ignores(name string, dir bool) bool {
 	return s.excludes(name, dir) && s.tracked.err == nil && !s.tracked.has(below(s.top, name), dir)
 }
 
-// Ignored reports whether git ignores a clean absolute path and tracks nothing
-// in it. Outside a repository nothing is ignored.
-func (v *View) Ignored(name string, dir bool) bool {
-	return v.tree.git.scopeOf(filepath.Dir(name)).ignores(name, dir)
+// Ignores says what git ignores, reading the rules of each folder once. It is
+// for one goroutine and one moment.
+type Ignores struct {
+	git     *gitCache
+	instead map[string]string
+	scopes  map[string]ignoreScope
+}
+
+// Ignores goes by the rules on disk, except that a .gitignore whose path is in
+// instead is taken to hold that text.
+func (v *View) Ignores(instead map[string]string) Ignores {
+	return Ignores{git: v.tree.git, instead: instead, scopes: map[string]ignoreScope{}}
+}
+
+// Has reports whether git ignores a clean absolute path and tracks nothing in
+// it. Outside a repository nothing is ignored.
+func (i Ignores) Has(name string, dir bool) bool {
+	folder := filepath.Dir(name)
+	scope, known := i.scopes[folder]
+	if !known {
+		scope = i.git.scopeWith(folder, i.instead)
+		i.scopes[folder] = scope
+	}
+	return scope.ignores(name, dir)
+}
+
+// IgnoreText returns the rules in a .gitignore, or none if it cannot be read.
+func IgnoreText(file string) string {
+	text, _ := readFile(file, maxGitSettingsBytes) // like git, skip what cannot be read
+	return string(text)
 }

@@ -109,7 +109,7 @@ func (x *index) revisit(names []string) {
 		}
 		info, err := os.Lstat(name)
 		if err != nil {
-			if parent := filepath.Dir(name); !isAbsent(err) && withinAny(parent, x.roots) {
+			if parent := filepath.Dir(name); !isAbsent(err) && layer.WithinAny(parent, x.roots) {
 				x.found[parent] = unlistable
 			}
 			continue
@@ -119,7 +119,7 @@ func (x *index) revisit(names []string) {
 			layers = layers.Under(name)
 		}
 		x.visit(layers, name, info.Mode().Type())
-		if withinAny(name, x.roots) {
+		if layer.WithinAny(name, x.roots) {
 			walked = name
 		}
 	}
@@ -163,19 +163,15 @@ func (x *index) classify(layers layer.Map, name string, mode fs.FileMode) kind {
 		return special
 	case mode.IsRegular() && x.linked.includes(name):
 		return alias
-	case strings.EqualFold(filepath.Base(name), ".git") && withinAny(name, x.roots):
+	case strings.EqualFold(filepath.Base(name), ".git") && layer.WithinAny(name, x.roots):
 		return gitEntry
 	}
 	return 0
 }
 
 func (x *index) looksInto(dir string) bool {
-	return withinAny(dir, x.roots) || slices.Contains(x.system, dir) ||
+	return layer.WithinAny(dir, x.roots) || slices.Contains(x.system, dir) ||
 		slices.Contains(x.system, filepath.Dir(dir)) && slices.Contains(layer.ToolchainSettings(), filepath.Base(dir))
-}
-
-func withinAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return layer.Within(name, dir) })
 }
 
 // comparePaths puts everything below a folder straight after it.

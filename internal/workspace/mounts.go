@@ -42,7 +42,7 @@ func (v *View) Mounts() (Mounts, error) {
 	for _, name := range v.mountPoints(slices.Concat(v.layers.References, found.gits), layer.Reference) {
 		switch {
 		case found.hidesHistory(name):
-		case withinAny(name, m.Workspaces):
+		case layer.WithinAny(name, m.Workspaces):
 			m.ReadOnly = append(m.ReadOnly, name)
 		default:
 			m.References = append(m.References, name)
@@ -71,12 +71,12 @@ func (v *View) mountPoints(names []string, want layer.Layer) []string {
 func (v *View) systemMasks() []Mask {
 	var names []string
 	for _, name := range v.layers.Hidden {
-		if withinAny(name, v.layers.System) {
+		if layer.WithinAny(name, v.layers.System) {
 			names = append(names, name)
 		}
 	}
 	for _, glob := range slices.Concat(v.layers.Patterns, v.layers.Guarded) {
-		if withinAny(layer.GlobRoot(glob), v.layers.System) {
+		if layer.WithinAny(layer.GlobRoot(glob), v.layers.System) {
 			matches, _ := doublestar.FilepathGlob(glob, doublestar.WithNoFollow()) // a malformed glob masks its root
 			names = append(append(names, layer.GlobRoot(glob)), matches...)
 		}

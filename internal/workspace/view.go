@@ -83,13 +83,15 @@ func (v *View) absolute(name string) (string, error) {
 
 // follow replaces each link in name by its target. It never looks at a hidden
 // path. A name that loops comes back as it is, and Open then refuses it.
-func (v *View) follow(name string) string {
+func (v *View) follow(name string) string { return followLinks(name, v.readLink) }
+
+func followLinks(name string, readLink func(string) (target string, isLink bool)) string {
 	done, rest := "/", name
 	for links := 0; rest != ""; {
 		var element string
 		element, rest, _ = strings.Cut(rest, "/")
 		next := filepath.Join(done, element)
-		target, isLink := v.readLink(next)
+		target, isLink := readLink(next)
 		if !isLink {
 			done = next
 			continue
