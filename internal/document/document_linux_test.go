@@ -112,7 +112,7 @@ func TestFormsAndNotesOfAPDF(t *testing.T) {
 4 0 obj <</FT/Tx/T(f1)/TU(Town)/V(Oslo)/Kids[5 0 R]>> endobj
 5 0 obj <</Type/Annot/Subtype/Widget/Parent 4 0 R/Rect[0 0 50 20]>> endobj
 trailer <</Root 1 0 R>>`
-	want := "[Page 1 of 2]\n[Note: Sign here]\n[Field Town: Oslo]\n[Page 2 of 2 is damaged and cannot be read]\n"
+	want := "[Page 1 of 2]\n[Note: Sign here]\n[Field Town: Oslo]\n[Page 2 of 2 is blank or damaged]\n"
 	if got, err := Text(t.Context(), "", []byte(file)); err != nil || got != want {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -49,10 +49,10 @@ func parseFormat(code string) numberFormat {
 func nextToken(code string) (t token, rest string) {
 	_, size := utf8.DecodeRuneInString(code)
 	first, rest := code[:size], code[size:]
-	switch lower := strings.ToLower(first); {
+	switch {
 	case first == `"`:
 		t.literal, rest, _ = strings.Cut(rest, `"`)
-	case strings.Contains(`\_*`, first): // an escape, or padding
+	case strings.ContainsAny(first, `\_*`): // an escape, or padding
 		if _, size = utf8.DecodeRuneInString(rest); first == `\` {
 			t.literal = rest[:size]
 		}
@@ -67,10 +67,10 @@ func nextToken(code string) (t token, rest string) {
 		}
 	case len(code) >= 5 && strings.EqualFold(code[:5], "am/pm"):
 		t.code, rest = "am/pm", code[5:]
-	case strings.Contains("ymdhs", lower):
-		rest = strings.TrimLeft(code, lower+strings.ToUpper(first))
+	case strings.ContainsAny(first, "ymdhsYMDHS"):
+		rest = strings.TrimLeft(code, strings.ToLower(first)+strings.ToUpper(first))
 		t.code = strings.ToLower(code[:len(code)-len(rest)])
-	case strings.Contains("0#?", first), strings.HasPrefix(code, ".0"):
+	case strings.ContainsAny(first, "0#?"), strings.HasPrefix(code, ".0"):
 		rest = strings.TrimLeft(code, "0#?,.")
 		t.code = code[:len(code)-len(rest)]
 	case first == "%", first == "@":

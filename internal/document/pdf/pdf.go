@@ -96,10 +96,13 @@ func Text(data []byte) (string, []Scan, error) {
 	for number, line := 1, 1; number <= f.pages; number++ {
 		text, err := f.text(f.page(number))
 		state := ""
-		if err != nil {
+		switch {
+		case err != nil:
 			state = " is damaged and cannot be read"
-		} else if f.isScan(f.page(number), text) {
+		case f.isScan(f.page(number), text):
 			state, scans = " is a picture", append(scans, Scan{number, line})
+		case text == "": // PDFium also gives a blank page for one that is missing
+			state = " is blank or damaged"
 		}
 		fmt.Fprintf(&out, "[Page %d of %d%s]\n%s", number, f.pages, state, text)
 		line += 1 + strings.Count(text, "\n")
@@ -138,7 +141,7 @@ func Draw(data []byte, pages []int) ([]model.Image, error) {
 		if err != nil {
 			return nil, fmt.Errorf("page %d cannot be drawn: %w", number, err)
 		}
-		if images[i], err = picture.Encode(drawn.Result.Image, false); err != nil {
+		if images[i], err = picture.Encode(drawn.Result.RenderedImage, false); err != nil {
 			return nil, err
 		}
 		drawn.Cleanup()
