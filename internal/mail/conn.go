@@ -141,7 +141,10 @@ func (b *boundedConn) Write(p []byte) (int, error) { return b.timed(b.Conn.Write
 
 // timed moves both deadlines, since a reader waits all through a long upload.
 func (b *boundedConn) timed(transfer func([]byte) (int, error), p []byte) (int, error) {
-	_ = b.Conn.SetDeadline(time.Now().Add(b.limits.stall)) // fails only where the transfer will
+	if breach := b.breach.Load(); breach != nil {
+		return 0, *breach // the IMAP library reads on after an error
+	}
+	_ = b.SetDeadline(time.Now().Add(b.limits.stall)) // fails only where the transfer will
 	n, err := transfer(p)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		err = b.breached(fmt.Errorf("%s was silent for %v; try again later", b.name, b.limits.stall))

@@ -117,12 +117,14 @@ func TestBadServersFailWithinBounds(t *testing.T) {
 		"would not search":       {"SEARCH": "TAG NO " + strings.Repeat("\x1b[2J", 5000)},
 		"broke off or made no s": {"SEARCH": `* ESEARCH UID ALL 1:4294967295` + "\r\nTAG OK", "FETCH": "* 1 FETCH (BODYWORDS"},
 	} {
-		c := scripted(scriptedIMAP(t, answers).Address)
-		c.limits = limits{time.Second, time.Minute, 1 << 20}
-		_, _, err := c.List(t.Context(), Filter{}, 5)
-		wantError(t, err, want)
-		WantNotIn(t, err.Error(), "\x1b", "BODYWORDS")
-		Want(t, "a short error", len(err.Error()) < 400, true)
+		t.Run(want, func(t *testing.T) {
+			c := scripted(scriptedIMAP(t, answers).Address)
+			c.limits = limits{time.Second, time.Minute, 1 << 20}
+			_, _, err := c.List(t.Context(), Filter{}, 5)
+			wantError(t, err, want)
+			WantNotIn(t, err.Error(), "\x1b", "BODYWORDS")
+			Want(t, "a short error", len(err.Error()) < 400, true)
+		})
 	}
 
 	c := scripted(mailtest.NewScripted(t, "", nil).Address)

@@ -167,7 +167,9 @@ func TestSinceGivesEachNewMailOnceAndReplaysNothing(t *testing.T) {
 func BenchmarkListNewest(b *testing.B) {
 	for _, size := range []uint32{500, 50_000} {
 		box, c := open(b)
-		box.Deliver("Bob <bob@team.test>", "An ordinary subject", strings.Repeat("Some text. ", 200))
+		for range 10 { // Dovecot limits the copies of one message
+			box.Deliver("Bob <bob@team.test>", "An ordinary subject", strings.Repeat("Some text. ", 200))
+		}
 		fill(b, box, size)
 		for name, filter := range map[string]Filter{"all": {}, "unread": {Unread: true}} {
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {

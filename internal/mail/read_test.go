@@ -3,6 +3,7 @@ package mail
 import (
 	"encoding/base64"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -75,6 +76,22 @@ func TestReadGivesAttachments(t *testing.T) {
 		"Content-Type: image/png; name=\"=?utf-8?q?b=C3=A4r.png?=\"\nContent-Transfer-Encoding: base64\n\n"+base64.StdEncoding.EncodeToString(make([]byte, 30))))
 	Want(t, "the text", message.Text, "see the files")
 	Want(t, "the attachments", fmt.Sprint(message.Attachments), "[{précis .csv 6 café,3} {bär.png 30 }]")
+}
+
+func TestReadGivesTheTextOfDocuments(t *testing.T) {
+	box, c := open(t)
+	mail := Outgoing{To: []string{box.Address}}
+	for _, name := range []string{"lease.pdf", "lease.docx", "locked.pdf"} {
+		data, err := os.ReadFile("../document/testdata/" + name)
+		Must(t, err)
+		mail.Files = append(mail.Files, File{name, data})
+	}
+	composed, err := mail.compose("bob@team.test")
+	Must(t, err)
+	files := readRaw(t, box, c, string(composed.raw)).Attachments
+	WantIn(t, files[0].Text, "Lease agreement")
+	WantIn(t, files[1].Text, "Lease agreement")
+	Want(t, "the locked file", files[2], Attachment{Name: "locked.pdf", Size: len(mail.Files[2].Data)})
 }
 
 func TestAMailPastTheLimitIsReadInPart(t *testing.T) {

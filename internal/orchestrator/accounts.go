@@ -16,7 +16,6 @@ import (
 	"albert/internal/mail"
 	"albert/internal/mail/address"
 	"albert/internal/registry"
-	"albert/internal/seal"
 	"albert/internal/secret"
 	"albert/internal/server"
 )
@@ -154,7 +153,7 @@ func (d *accountDesk) save(settings registry.Account, credentials account.Creden
 	} else {
 		accounts[i] = settings
 	}
-	switch err := d.reseal(accounts); {
+	switch err := d.reseal("saved the account "+settings.Name, accounts); {
 	case slices.Contains(d.saved, settings):
 		return err
 	case err != nil:
@@ -165,13 +164,10 @@ func (d *accountDesk) save(settings registry.Account, credentials account.Creden
 	return nil
 }
 
-func (d *accountDesk) reseal(accounts []registry.Account) error {
-	return d.server.Reseal(func(files *seal.Files) (err error) {
-		files.Tools, err = registry.Update(files.Tools, func(file *registry.File) error {
-			file.Accounts = accounts
-			return nil
-		})
-		return err
+func (d *accountDesk) reseal(summary string, accounts []registry.Account) error {
+	return d.server.EditRegistry(summary, func(file *registry.File) error {
+		file.Accounts = accounts
+		return nil
 	})
 }
 
@@ -180,7 +176,7 @@ func (d *accountDesk) remove(name api.Ref) error {
 	if i < 0 {
 		return api.NotFound("there is no account %q; see `albert account list`", name.ID)
 	}
-	if err := d.reseal(slices.Delete(slices.Clone(d.saved), i, i+1)); err != nil {
+	if err := d.reseal("removed the account "+name.ID, slices.Delete(slices.Clone(d.saved), i, i+1)); err != nil {
 		return err
 	}
 	return account.Forget(d.server.Sealed.Secrets, d.saved[i])
