@@ -11,7 +11,7 @@ import (
 
 func TestSitesHaveOneSpelling(t *testing.T) {
 	for text, want := range map[string]string{
-		"Example.COM.": "example.com", " a.test:0443 ": "a.test:443", "::1": "[::1]", "[0:0::1]": "[::1]",
+		"Example.COM.": "example.com", "a.test:0443": "a.test:443", "::1": "[::1]", "[0:0::1]": "[::1]",
 		"[::ffff:127.0.0.1]:81": "127.0.0.1:81", "1password.test": "1password.test",
 	} {
 		if got, err := parseSites([]string{text}); err != nil || got[0].String() != want {

@@ -130,7 +130,7 @@ func TestRealClientsWorkThroughTheProxy(t *testing.T) {
 	for program, c := range map[string]struct{ command, want string }{
 		"curl": {`curl -fsS -H "Authorization: Bearer $TOKEN" https://$HOST/page`, "fetched\n"},
 		"git":  {`git clone -q https://ada:$TOKEN@$HOST/repo && cd repo && git push -q origin HEAD:refs/heads/b$$$RANDOM && cat file`, "cloned\n"},
-		"pip":  {`$(python3 -c "import sys; print(sys.executable)") -m pip install -qq --retries 0 -t . -i https://ada:$TOKEN@$HOST/simple demo && python3 demo.py`, "installed\n"},
+		"pip3": {`$(python3 -c "import sys; print(sys.executable)") -m pip install -qq --retries 0 -t . -i https://ada:$TOKEN@$HOST/simple demo && python3 demo.py`, "installed\n"},
 		"npm":  {`npm install --silent --no-audit --fetch-retries 0 --registry https://$HOST --//$HOST/:_authToken=${TOKEN:-none} demo && node node_modules/demo`, "installed\n"},
 	} {
 		for way, args := range map[string]arguments{
