@@ -71,6 +71,8 @@ function Login({ account, onChange }: { account: Account; onChange: (next: Accou
       <div className="fields">
         {setting("id", "Short name")}
         {setting("username", "User name")}
+      </div>
+      <div className="fields">
         {setting("imap", "IMAP server", "Such as imap.example.com:993; empty for a calendar alone")}
         {setting("smtp", "SMTP server", "Such as smtp.example.com:465; empty to send nothing")}
       </div>

@@ -17,6 +17,7 @@ export async function startModel() {
   // What the reporter and the reader say.
   const others = { text: "Report." };
   const server = await listen(async (request, response) => {
+    if (request.method !== "POST") return void response.writeHead(404).end();
     const body = await readBody(request);
     const { model, messages } = JSON.parse(body);
     if (model === "agent") heard.push(body);
