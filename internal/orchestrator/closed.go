@@ -19,6 +19,9 @@ func (c *core) closedHosts(file registry.File) (closed egress.Closed) {
 	for _, account := range file.Accounts {
 		closed, urls = append(closed, account.IMAP, account.SMTP), append(urls, account.CalDAV)
 	}
+	for _, channel := range file.Channels {
+		urls = append(urls, channel.Server, channel.Webhook, "http://"+channel.Listen)
+	}
 	for _, address := range urls {
 		if u, err := url.Parse(address); err == nil && u.Host != "" {
 			closed = append(closed, egress.Destination(u))

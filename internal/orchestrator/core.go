@@ -12,6 +12,7 @@ import (
 	"albert/internal/approval"
 	"albert/internal/audit"
 	"albert/internal/change"
+	"albert/internal/channel"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/home"
@@ -39,6 +40,7 @@ type core struct {
 	backend    sandbox.Backend
 	dispatcher *dispatch.Dispatcher
 	agent      *agent.Agent
+	post       *channel.Courier // made by courier
 	warn       func(error)
 	stops      []func()
 	closers    []func() error // in the order of opening

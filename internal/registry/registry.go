@@ -23,6 +23,9 @@ type File struct {
 	Programs []ProgramTool `json:"program_tools,omitempty"`
 	Search   *Search       `json:"search,omitempty"`
 	Accounts []Account     `json:"accounts,omitempty"`
+	Servers  []Server      `json:"mcp_servers,omitempty"`
+	Skills   []Skill       `json:"skills,omitempty"`
+	Channels []Channel     `json:"channels,omitempty"`
 }
 
 // check holds each section to its own rules.
@@ -31,6 +34,9 @@ func (f File) check() error {
 		checkPrograms(f.Programs),
 		checkSearch(f.Search),
 		checkAccounts(f.Accounts),
+		checkServers(f.Servers, f.Programs),
+		checkSkills(f.Skills),
+		checkChannels(f.Channels),
 	)
 }
 
