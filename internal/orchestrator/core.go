@@ -16,6 +16,7 @@ import (
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/home"
+	"albert/internal/jobs"
 	"albert/internal/judge"
 	"albert/internal/layer"
 	"albert/internal/quarantine"
@@ -41,6 +42,7 @@ type core struct {
 	dispatcher *dispatch.Dispatcher
 	agent      *agent.Agent
 	post       *channel.Courier // made by courier
+	chores     []jobs.Chore
 	warn       func(error)
 	stops      []func()
 	closers    []func() error // in the order of opening
