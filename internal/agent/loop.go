@@ -12,6 +12,8 @@ import (
 	"albert/internal/dispatch"
 	"albert/internal/home"
 	"albert/internal/model"
+	"albert/internal/tool"
+	"albert/internal/wording"
 )
 
 // MaxCallsPerStep bounds the calls in one reply of the model.
@@ -47,7 +49,7 @@ func (t *turn) loop() error {
 			t.openReview()
 			return t.review()
 		}
-		if t.step, err = newStep(reply); err != nil {
+		if t.step, err = newStep(reply, t.agent.Dispatcher.Tools); err != nil {
 			return err
 		}
 		if err := t.runStep(); err != nil {
@@ -86,7 +88,7 @@ func (t *turn) askModel() (model.Reply, error) {
 
 // recordReply logs a model's reply. Dispatch logs its calls.
 func (t *turn) recordReply(role string, reply model.Reply) error {
-	summary := fmt.Sprintf("%s: %d calls, %d tokens", role, len(reply.Message.Calls), reply.Usage.Output)
+	summary := fmt.Sprintf("%s: %s, %s", role, wording.Plural(len(reply.Message.Calls), "call"), wording.Plural(reply.Usage.Output, "token"))
 	reply.Message.Calls, reply.Message.Native = nil, nil
 	reply.Model = t.agent.Dispatcher.Scrub(reply.Model)
 	return t.record("model", summary, reply)
@@ -107,7 +109,7 @@ func (t *turn) conclude(reply model.Reply) error {
 	return t.save(conversation.Progress{Messages: []model.Message{reply.Message}})
 }
 
-func newStep(reply model.Reply) (*step, error) {
+func newStep(reply model.Reply, tools *tool.Registry) (*step, error) {
 	if count := len(reply.Message.Calls); count > MaxCallsPerStep {
 		return nil, &dispatch.Stop{Reason: fmt.Sprintf("The model made %d calls at once, and the limit is %d. None of them ran.", count, MaxCallsPerStep)}
 	}
@@ -121,7 +123,8 @@ func newStep(reply model.Reply) (*step, error) {
 	}
 	next := &step{Message: reply.Message}
 	for _, call := range reply.Message.Calls {
-		next.Requests = append(next.Requests, dispatch.Request{ID: home.NewID(), Tool: call.Name, Arguments: call.Arguments, Unfit: unfit})
+		name, arguments := tools.Unwrap(call.Name, call.Arguments)
+		next.Requests = append(next.Requests, dispatch.Request{ID: home.NewID(), Tool: name, Arguments: arguments, Unfit: unfit})
 	}
 	return next, nil
 }

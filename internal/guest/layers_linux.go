@@ -52,6 +52,11 @@ func claim(c *Claim) error {
 	if c.Cache != "" {
 		mounts[sandbox.CacheDir] = func() error { return showCache(c.Cache) }
 	}
+	for point, dir := range c.Pinned {
+		mounts[point] = func() error {
+			return errors.Join(os.MkdirAll(rootDir+point, 0o755), bind(hostDir+dir, rootDir+point, runnable))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(mounts)) {
 		if err := mounts[name](); err != nil {
 			return fmt.Errorf("mount %q: %w", name, err)

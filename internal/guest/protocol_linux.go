@@ -38,6 +38,8 @@ type Claim struct {
 	Workspaces, References, ReadOnly, Masks []string
 	// System holds the toolchains that lie inside those folders.
 	System []string
+	// Pinned maps mount points to read-only folders of the host.
+	Pinned map[string]string
 }
 
 // Run starts a command. It carries three descriptors: the standard streams.

@@ -21,6 +21,7 @@ const (
 	Quarantine   = "quarantine"
 	Changes      = "changes"
 	Cache        = "cache"
+	Pinned       = "pinned"
 	AgentSocket  = "agent.sock"
 	AdminSocket  = "admin.sock"
 	AgentToken   = "agent.token"

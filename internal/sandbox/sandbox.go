@@ -44,6 +44,9 @@ type Spec struct {
 	// Cache is an optional folder of Albert's own, which must not change while a
 	// command runs. Commands see it at CacheDir, and write to a copy.
 	Cache string
+	// Pinned maps places under /sandbox to folders of Albert's own, given by
+	// their real paths, which commands can read and run but not change.
+	Pinned map[string]string
 }
 
 // Sandbox runs commands, one at a time. Nothing they write reaches the host.
@@ -66,6 +69,9 @@ type Sandbox interface {
 	// CopyOutCache is CopyOut for CacheDir, whose root the paths call "/". It
 	// may follow CopyOut.
 	CopyOutCache() ([]change.Change, error)
+	// LeftInHome names a few of the files that commands wrote under $HOME, outside
+	// dot folders. They go with the sandbox. It follows CopyOut.
+	LeftInHome() []string
 	// Destroy may be called at any time, and more than once.
 	Destroy() error
 }

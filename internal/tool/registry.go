@@ -46,7 +46,9 @@ func NewRegistry(tools ...Tool) (*Registry, error) {
 			Tool: t, Hash: hex.EncodeToString(sum[:]),
 			schema: sync.OnceValues(func() (*jsonschema.Resolved, error) { return CompileSchema(t.Schema) }),
 		}
-		registry.offered = append(registry.offered, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+		if !t.Unlisted {
+			registry.offered = append(registry.offered, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+		}
 	}
 	return registry, nil
 }
@@ -65,6 +67,26 @@ func (r *Registry) Find(name string) *Registered { return r.byName[name] }
 
 // Offered lists the tools as a model sees them, always in the same order.
 func (r *Registry) Offered() []model.Tool { return r.offered }
+
+// Caller names the tool through which a model calls unlisted ones.
+const Caller = "call_tool"
+
+// Unwrap gives the call that a call of Caller stands for, so that every step of
+// its path sees the real tool. Any other call, or a malformed one, stays as it is.
+func (r *Registry) Unwrap(name, arguments string) (realName, realArguments string) {
+	var inner struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	}
+	if name != Caller || r.Find(Caller) == nil || json.Unmarshal([]byte(arguments), &inner) != nil || inner.Name == "" {
+		return name, arguments
+	}
+	// Some models send the arguments as a string of JSON.
+	if json.Unmarshal(inner.Arguments, &realArguments) != nil {
+		realArguments = string(inner.Arguments)
+	}
+	return inner.Name, realArguments
+}
 
 // Check holds normalised arguments against the tool's schema.
 func (t *Registered) Check(arguments json.RawMessage) error {

@@ -18,6 +18,8 @@ type Tool struct {
 	Name, Description string
 	// Schema is the JSON Schema of the arguments.
 	Schema json.RawMessage
+	// Unlisted keeps the tool out of requests. The model calls it through Caller.
+	Unlisted bool
 	// Describe says what a call would do, and changes nothing. The arguments
 	// already fit the schema. It runs before the gate, so neither its answer
 	// nor its error may depend on a file's content or existence.
@@ -84,6 +86,8 @@ type Result struct {
 	Withheld bool
 	// Changes have not landed: they pass the gate first.
 	Changes change.Set
+	// Notes go to the agent and onto the receipt.
+	Notes []string
 	// Concern, when set, ends the turn and goes to the owner.
 	Concern string
 	// Release, when set, frees what backs Changes.

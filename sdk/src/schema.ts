@@ -167,6 +167,8 @@ export type Call = {
   /** Files lists the first of the Changed files that the call changed. */
   files?: File[];
   changed?: number;
+  /** Groups sums up all the changed files, if there are many. */
+  groups?: FileGroup[];
   /** Notes say what of a change set was left out, and why. */
   notes?: string[];
   /** Answer is the reader model's, for the owner alone. It is untrusted. */
@@ -201,6 +203,8 @@ export type Change = {
   undone: boolean;
   /** Bytes is the room that undo takes for it. */
   bytes: number;
+  /** Groups sums up all the changed files, if there are many. */
+  groups?: FileGroup[];
 };
 
 /** ChangedVerdict is a recent call that a draft would decide differently. */
@@ -287,7 +291,7 @@ export type Event = {
 };
 
 /** EventType says which field of an Event is set. */
-export type EventType = "turn" | "text" | "call" | "approval" | "notice" | "done";
+export type EventType = "turn" | "text" | "call" | "approval" | "notice" | "judging" | "done";
 
 /** Explanation is the gate's decision on a call. The judge can still tighten it. */
 export type Explanation = {
@@ -305,6 +309,14 @@ export type File = {
   from?: string;
   /** Kind is added, changed, deleted or moved. */
   kind: string;
+};
+
+/** FileGroup is Count files in the folder Path that changed in the same way. A group of one is that file. */
+export type FileGroup = {
+  path: string;
+  from?: string;
+  kind: string;
+  count: number;
 };
 
 /** FolderGrant asks to open a folder to a conversation. */
@@ -354,11 +366,65 @@ export type LoginOptions = {
   issuer?: string;
 };
 
+/** MCPGrants is all that a local server gets besides its own code. */
+export type MCPGrants = {
+  /** Reads and Writes are folders within the declared ones. */
+  reads?: string[];
+  writes?: string[];
+  hosts?: string[];
+  /** Credentials name secrets, for which it gets stand-ins. */
+  credentials?: string[];
+  /** Env holds NAME=value settings, which are not secret. */
+  env?: string[];
+};
+
+/** MCPServer is a server as the owner sees it. */
+export type MCPServer = {
+  /** ID is the hash of all that is confirmed. */
+  id: string;
+  name: string;
+  /** Source is its URL, its package, or the place that its code was copied from. */
+  source: string;
+  /** Facts say what it runs and what it can reach. */
+  facts: Detail[];
+  tools: MCPTool[];
+  /** Warnings are what the owner must be told before confirming. */
+  warnings: string[];
+};
+
+/** MCPTool is a server's tool. Its text is untrusted. */
+export type MCPTool = {
+  /** Name is SERVER__tool. */
+  name: string;
+  state: ToolState;
+  description: string;
+  schema: unknown;
+  effects: DeclaredEffects;
+  tier: number;
+};
+
 /** NewAccount is an account with the secret that proves it. */
 export type NewAccount = {
   account: Account;
   /** Secret is the password, or for Google the secret of the OAuth client. */
   secret: string;
+};
+
+/** NewMCPServer is a server to add: a URL, or else a command. */
+export type NewMCPServer = {
+  name: string;
+  url?: string;
+  /** Token is sent to URL as a bearer token. */
+  token?: string;
+  /** Command names files by their full paths. */
+  command?: string[];
+  /** Code is the folder to copy, if not the one that Command suggests. */
+  code?: string;
+  /** Package is what Code was downloaded as, if it was. */
+  package?: string;
+  grants?: MCPGrants;
+  /** TimeoutSeconds is how long a call may take. Zero takes 60. */
+  timeout_seconds?: number;
 };
 
 /** NewSearch is a search provider to set up. */
@@ -485,6 +551,31 @@ export type Settings = {
   daily_tokens: number;
   steps_per_turn: number;
   undo_mb: number;
+  /** ContextTokens is the size of the model's context. Left out, it stays as it is. */
+  context_tokens?: number;
+  /** Provider, BaseURL and JudgeModel are shown here, and cannot be set here. */
+  provider?: string;
+  base_url?: string;
+  judge_model?: string;
+};
+
+/** Skill is a folder of instructions for the agent. Its text is untrusted. */
+export type Skill = {
+  name: string;
+  description: string;
+  /** Hash covers every file. */
+  hash: string;
+  /** Text is the whole of SKILL.md. */
+  text?: string;
+  files?: SkillFile[];
+  warnings?: string[];
+};
+
+/** SkillFile is one file of a skill. */
+export type SkillFile = {
+  name: string;
+  size: number;
+  executable?: boolean;
 };
 
 /** Status describes a running orchestrator. The agent socket gets Started alone. */
@@ -507,6 +598,13 @@ export type Tokens = {
   input: number;
   cached: number;
   output: number;
+};
+
+/** ToolDeclaration gives the effects of MCP tools. Empty effects withdraw a declaration. */
+export type ToolDeclaration = {
+  /** Tools are each SERVER__tool, or SERVER for all of its tools. */
+  tools: string[];
+  effects: DeclaredEffects;
 };
 
 /** ToolDefinition is one tool as its program defines it. */
@@ -662,6 +760,18 @@ export const routes = {
   finishOIDC: { path: "/v1/login/oidc/finish", access: "anyone", streams: false } as Route<OIDCAnswer, Session, false>,
   /** Logout ends every browser's session. Only the web port serves it. */
   logout: { path: "/v1/logout", access: "owner", streams: false } as Route<None, None, false>,
+  /** ListServers lists the MCP servers. */
+  listServers: { path: "/v1/mcp/list", access: "owner", streams: false } as Route<None, MCPServer[], false>,
+  /** InspectServer copies a server's code and asks it for its tools. Nothing is added until ConfirmServer. */
+  inspectServer: { path: "/v1/mcp/inspect", access: "admin", streams: false } as Route<NewMCPServer, MCPServer, false>,
+  /** ReinspectServer asks the server of that name for its tools again. Nothing changes until ConfirmServer. */
+  reinspectServer: { path: "/v1/mcp/reinspect", access: "admin", streams: false } as Route<Ref, MCPServer, false>,
+  /** ConfirmServer saves the server that was last inspected, given its id, reseals and restarts. */
+  confirmServer: { path: "/v1/mcp/confirm", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** DeclareTools sets the effects of MCP tools, reseals and restarts. */
+  declareTools: { path: "/v1/mcp/declare", access: "admin", streams: false } as Route<ToolDeclaration, None, false>,
+  /** RemoveServer removes the server of that name and its token, reseals and restarts. */
+  removeServer: { path: "/v1/mcp/remove", access: "admin", streams: false } as Route<Ref, None, false>,
   /** GetStatus answers once the orchestrator is ready. */
   getStatus: { path: "/v1/status", access: "agent", streams: false } as Route<None, Status, false>,
   /** Restart drains running calls, checks the seal and starts again. It answers first; the restart is over when Status.Started has changed. */
@@ -738,6 +848,16 @@ export const routes = {
   setSearch: { path: "/v1/search/set", access: "admin", streams: false } as Route<NewSearch, None, false>,
   /** RemoveSearch removes the search provider and its key, reseals and restarts. */
   removeSearch: { path: "/v1/search/remove", access: "admin", streams: false } as Route<None, None, false>,
+  /** ListSkills lists the installed skills, without their text and files. */
+  listSkills: { path: "/v1/skills/list", access: "owner", streams: false } as Route<None, Skill[], false>,
+  /** ShowSkill gives all of the installed skill of that name. */
+  showSkill: { path: "/v1/skills/show", access: "owner", streams: false } as Route<Ref, Skill, false>,
+  /** InspectSkill copies the skill in the folder whose full path is the id. Nothing is installed until ConfirmSkill. */
+  inspectSkill: { path: "/v1/skills/inspect", access: "admin", streams: false } as Route<Ref, Skill, false>,
+  /** ConfirmSkill installs an inspected skill by its hash, reseals and restarts. */
+  confirmSkill: { path: "/v1/skills/confirm", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** RemoveSkill removes the skill of that name, reseals and restarts. */
+  removeSkill: { path: "/v1/skills/remove", access: "admin", streams: false } as Route<Ref, None, false>,
   /** ServeTools streams the calls to a program's tools, for as long as it stays connected. A tool that the owner has not confirmed waits for that. */
   serveTools: { path: "/v1/tools/serve", access: "agent", streams: true } as Route<ToolOffer, ToolEvent, true>,
   /** AnswerTool gives the result of a call that ServeTools delivered. */

@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -56,16 +54,9 @@ func (h *Hub) describe(t registry.ProgramTool) func(tool.Scope, json.RawMessage)
 		effects, err := t.Effects.Effects(scope)
 		return tool.Action{Effects: effects, Summary: string(arguments), Run: func(ctx context.Context) (tool.Result, error) {
 			result, err := h.call(ctx, t, arguments)
-			return tool.Result{Text: fit(result.Text, scope.MaxResult), Failed: result.Failed}, err
+			return tool.Result{Text: tool.Fit(result.Text, scope.MaxResult), Failed: result.Failed}, err
 		}}, err
 	}
-}
-
-func fit(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + fmt.Sprintf("\n[The result was cut here; it has %d bytes in all.]", len(text))
 }
 
 // Owns reports whether the named tool is confirmed for that program.
