@@ -17,6 +17,8 @@ type Change struct {
 	Undone  bool   `json:"undone"`
 	// Bytes is the room that undo takes for it.
 	Bytes int64 `json:"bytes"`
+	// Groups sums up all the changed files, if there are many.
+	Groups []FileGroup `json:"groups,omitempty"`
 }
 
 // Proposal is a frozen change that lands only if the owner applies it.

@@ -85,6 +85,12 @@ type Settings struct {
 	DailyTokens    int      `json:"daily_tokens"`
 	StepsPerTurn   int      `json:"steps_per_turn"`
 	UndoMB         int      `json:"undo_mb"`
+	// ContextTokens is the size of the model's context. Left out, it stays as it is.
+	ContextTokens int `json:"context_tokens,omitempty"`
+	// Provider, BaseURL and JudgeModel are shown here, and cannot be set here.
+	Provider   string `json:"provider,omitempty"`
+	BaseURL    string `json:"base_url,omitempty"`
+	JudgeModel string `json:"judge_model,omitempty"`
 }
 
 // Document is the whole text of a file.

@@ -93,6 +93,8 @@ type Call struct {
 	// Files lists the first of the Changed files that the call changed.
 	Files   []File `json:"files,omitempty"`
 	Changed int    `json:"changed,omitempty"`
+	// Groups sums up all the changed files, if there are many.
+	Groups []FileGroup `json:"groups,omitempty"`
 	// Notes say what of a change set was left out, and why.
 	Notes []string `json:"notes,omitempty"`
 	// Answer is the reader model's, for the owner alone. It is untrusted.
@@ -110,6 +112,15 @@ type File struct {
 	From string `json:"from,omitempty"`
 	// Kind is added, changed, deleted or moved.
 	Kind string `json:"kind"`
+}
+
+// FileGroup is Count files in the folder Path that changed in the same way. A
+// group of one is that file.
+type FileGroup struct {
+	Path  string `json:"path"`
+	From  string `json:"from,omitempty"`
+	Kind  string `json:"kind"`
+	Count int    `json:"count"`
 }
 
 // Tokens counts a model's tokens. Input leaves out those that were Cached.
@@ -135,6 +146,7 @@ const (
 	EventCall     EventType = "call"     // Call: new, or replacing the one with its id
 	EventApproval EventType = "approval" // Approval: open until its call's next event
 	EventNotice   EventType = "notice"   // Text: one more notice
+	EventJudging  EventType = "judging"  // no field: the judge is deciding, until the next event
 	EventDone     EventType = "done"     // Turn: the final state
 )
 

@@ -136,8 +136,7 @@ func (a *Agent) admit(channel gate.Channel, request api.TurnRequest) (conversati
 	case len(a.live) >= MaxRunningTurns:
 		return none, api.Conflict("%d turns are running, which is the limit; wait for one to end", MaxRunningTurns)
 	case request.Conversation == "":
-		title := strings.Join(strings.Fields(visible.Clip(a.Dispatcher.Scrub(request.Text), 80)), " ")
-		return conversation.Conversation{ID: home.NewID(), Title: title, Channel: channel}, nil
+		return conversation.Conversation{ID: home.NewID(), Title: headline(a.Dispatcher.Scrub(request.Text)), Channel: channel}, nil
 	case a.live[request.Conversation] != nil:
 		return none, api.Conflict("this conversation has a turn under way; wait for it or stop it (`albert approvals list` shows whether it waits for you)")
 	}
@@ -147,6 +146,9 @@ func (a *Agent) admit(channel gate.Channel, request api.TurnRequest) (conversati
 	}
 	return talk, err
 }
+
+// headline is the start of a message, on one line.
+func headline(text string) string { return strings.Join(strings.Fields(visible.Clip(text, 80)), " ") }
 
 // launch runs a turn to its end. It needs a.mu.
 func (a *Agent) launch(t *turn, body func() error) {

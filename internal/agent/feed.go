@@ -71,6 +71,12 @@ func (f *feed) notice(text string) {
 	}
 }
 
+func (f *feed) judging() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.emit(api.Event{Type: api.EventJudging})
+}
+
 func (f *feed) count(used model.Usage) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

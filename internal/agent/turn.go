@@ -52,7 +52,7 @@ func (a *Agent) newTurn(talk conversation.Conversation, stored conversation.Turn
 	t.ctx, t.cancel = context.WithCancelCause(usage.WithTally(a.life, t.count))
 	t.calls = &dispatch.Turn{
 		ID: stored.ID, Conversation: talk.ID, Channel: talk.Channel, Labels: talk.Labels,
-		OwnerPresent: ownerPresent, Shared: talk.Shared, MaxResult: a.maxResult(), Host: t,
+		OwnerPresent: ownerPresent, Shared: talk.Shared, MaxResult: a.maxResult(), Host: t, Judging: t.judging,
 	}
 	return t, nil
 }
@@ -89,7 +89,7 @@ func (t *turn) begin(opening model.Message) error {
 	if err != nil {
 		return err
 	}
-	if err := t.record("turn", t.talk.Title, opening); err != nil {
+	if err := t.record("turn", headline(t.snapshot().Text), opening); err != nil {
 		return err
 	}
 	stored := conversation.Turn{Turn: t.snapshot(), AuditSeq: t.auditSeq}

@@ -16,6 +16,7 @@ import (
 	"albert/client"
 	"albert/internal/home"
 	"albert/internal/secret"
+	"albert/internal/setup"
 	"albert/internal/terminal"
 	"albert/internal/visible"
 )
@@ -26,6 +27,8 @@ type app struct {
 	home     string
 	in       *os.File
 	out, err io.Writer
+	// unlocked is the set-up that this command has just made, so that its passphrase is not asked again.
+	unlocked *setup.Sealed
 }
 
 // errReported ends a command with status 1 once it has said why by itself.
@@ -43,6 +46,13 @@ func (a *app) printf(format string, args ...any) {
 // warnf writes what is no result.
 func (a *app) warnf(format string, args ...any) {
 	_, _ = io.WriteString(a.err, visible.Text(fmt.Sprintf(format, args...)))
+}
+
+// warnOf prints each warning as a remark.
+func (a *app) warnOf(warnings []string) {
+	for _, warning := range warnings {
+		terminal.NewScreen(a.err).Note("Warning", warning)
+	}
 }
 
 // ifSlow explains a wait, unless over is called within two seconds.

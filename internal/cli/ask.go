@@ -54,6 +54,11 @@ func (a *app) oneTurn(ctx context.Context, text string, options askOptions) erro
 		if request.Conversation, err = options.find(ctx, c); err != nil {
 			return err
 		}
+		status, err := client.Call(ctx, c, api.GetStatus, api.None{})
+		if err != nil {
+			return err
+		}
+		a.warnOf(status.Warnings)
 		return a.printTurn(ctx, &follower{app: a, client: c, console: console}, request, options.asJSON)
 	})
 }
@@ -93,7 +98,9 @@ func (a *app) printTurn(ctx context.Context, f *follower, request api.TurnReques
 		return err
 	}
 	f.view.Finish(turn)
-	screen.Hint("Conversation: " + turn.Conversation)
+	if !terminal.CameToNothing(turn) {
+		screen.Hint("Conversation: " + turn.Conversation)
+	}
 	if asJSON {
 		turn.Calls = orEmpty(turn.Calls)
 		if err := a.printJSON(turn); err != nil {

@@ -18,6 +18,9 @@ import (
 	"albert/internal/setup"
 )
 
+// auditStarted is how a listing words "running": the entry stays so after its call has ended.
+const auditStarted = "started"
+
 func (a *app) auditCommand() *cobra.Command {
 	var query api.AuditQuery
 	list := listing[api.AuditEntry]{
@@ -27,6 +30,9 @@ func (a *app) auditCommand() *cobra.Command {
 		},
 		empty: "No entries match.", header: "ID TIME KIND TOOL VERDICT OUTCOME SUMMARY",
 		row: func(e api.AuditEntry) []string {
+			if e.Outcome == string(api.Running) {
+				e.Outcome = auditStarted
+			}
 			return []string{e.ID, when(e.Time), e.Kind, brief(e.Tool), e.Verdict, e.Outcome, brief(e.Summary)}
 		},
 	}.command(a)
@@ -56,6 +62,9 @@ func (a *app) auditCommand() *cobra.Command {
 // searchAudit follows pages, which can be short, until it has query.Limit entries.
 func (a *app) searchAudit(ctx context.Context, c *client.Client, query api.AuditQuery) ([]api.AuditEntry, error) {
 	const pageSize = 500
+	if query.Outcome == auditStarted {
+		query.Outcome = string(api.Running)
+	}
 	wanted := query.Limit
 	if wanted < 0 {
 		return nil, errors.New("--limit is negative; give 0 to list all")

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 	"albert/api"
 	"albert/client"
 	"albert/internal/terminal"
+	"albert/internal/wording"
 )
 
 func (a *app) undoCommand() *cobra.Command {
@@ -21,11 +24,15 @@ func (a *app) undoCommand() *cobra.Command {
 
 func (a *app) undo(ctx context.Context, c *client.Client, id string) error {
 	change, err := client.Call(ctx, c, api.Undo, api.Ref{ID: id})
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusConflict {
+		return fmt.Errorf("%w\n`albert changes show ID` prints what a turn did, to take it back by hand. "+
+			"`albert undo ID` undoes any other turn in `albert changes list`", err)
+	}
 	if err != nil {
 		return err
 	}
-	a.printf("Undid %s, taking back %s:\n", change.ID, plural(change.Changed, "change"))
-	terminal.NewScreen(a.out).Files(change.Files, change.Changed)
+	a.printf("Undid %s:\n", change.ID)
+	terminal.NewScreen(a.out).Undone(change)
 	return nil
 }
 
@@ -64,7 +71,7 @@ func (a *app) proposalsCommand() *cobra.Command {
 				return err
 			}
 			a.printf("Applied. `albert undo %s` takes it back.\n", change.ID)
-			terminal.NewScreen(a.out).Files(change.Files, change.Changed)
+			terminal.NewScreen(a.out).Changed(change)
 			return nil
 		})
 	discard := a.command("discard ID", "Drop a proposal", "albert proposals discard k3f7q2m5x6ab", a.onRef(api.DiscardProposal, "Discarded"))
@@ -78,5 +85,5 @@ func firstFile(files []api.File, changed int) string {
 	case changed <= 1:
 		return files[0].Path
 	}
-	return fmt.Sprintf("%s and %s more", files[0].Path, terminal.Count(changed-1))
+	return fmt.Sprintf("%s and %s more", files[0].Path, wording.Count(changed-1))
 }

@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +39,8 @@ type chatSession struct {
 	conversation string
 	// offered is the list that /resume last showed.
 	offered []api.Conversation
+	// warned holds the warnings that still hold and were shown.
+	warned []string
 }
 
 func (a *app) chat(ctx context.Context, resume resumption) error {
@@ -78,9 +82,7 @@ func (s *chatSession) begin(ctx context.Context, resume resumption) error {
 		return err
 	}
 	s.screen.Hint(fmt.Sprintf("Albert, on %s, in %s. /help lists the commands.", status.Model, strings.Join(status.Workspaces, ", ")))
-	for _, warning := range status.Warnings {
-		s.screen.Note("Warning", warning)
-	}
+	s.warnOnce(status.Warnings)
 	for _, remark := range waiting(status) {
 		s.screen.Note("Waiting", remark)
 	}
@@ -90,6 +92,15 @@ func (s *chatSession) begin(ctx context.Context, resume resumption) error {
 		return err
 	}
 	return s.reopen(ctx, id)
+}
+
+func (s *chatSession) warnOnce(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(s.warned, warning) {
+			s.screen.Note("Warning", warning)
+		}
+	}
+	s.warned = warnings
 }
 
 func (s *chatSession) loop(ctx context.Context) error {
@@ -129,6 +140,12 @@ func (s *chatSession) send(ctx context.Context, text string) error {
 		if err := s.client.Revive(ctx); err != nil {
 			return unsent(err)
 		}
+	}
+	// The turn reports any failure. A restart must not hold the message up where Ctrl-C cannot reach it.
+	glance, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if status, err := client.Call(glance, s.client, api.GetStatus, api.None{}); err == nil {
+		s.warnOnce(status.Warnings)
 	}
 	f := &follower{app: s.app, client: s.client, console: s.console, view: terminal.NewView(s.screen)}
 	turn, err := f.run(ctx, api.TurnRequest{Conversation: s.conversation, Text: text, Wait: true})

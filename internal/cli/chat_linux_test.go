@@ -22,7 +22,7 @@ func TestChatWritesAFileUndoesItAndResumes(t *testing.T) {
 	p.say("Write a note")
 	p.expect("│ Saved", "│ It is there.‹U+001B›", "Receipt", "done     [allow] write_file", "added "+note, "Tokens: ")
 	p.say("/undo")
-	p.expect("Undid")
+	p.expect("Undid", "removed "+note)
 	if _, err := os.Stat(note); !os.IsNotExist(err) {
 		t.Errorf("after /undo: %v", err)
 	}
@@ -38,7 +38,7 @@ func TestChatWritesAFileUndoesItAndResumes(t *testing.T) {
 	p.say("/resume 2")
 	p.expect("> Write a note", "│ Saved")
 	p.say("And another")
-	p.say("/exit")
+	p.say("exit")
 	p.exits(0)
 
 	p = o.onTerminal("chat", "--continue")
@@ -93,6 +93,8 @@ func TestOnlyADeliberateKeyAnswersACard(t *testing.T) {
 		p.press(word)
 		p.expect(approvalQuestion)
 	}
+	p.press("e")
+	p.expect("does not offer [e]", approvalQuestion)
 	p.press("n\r")
 	p.expect("You said no.", "Receipt", "denied")
 	if strings.Contains(o.heard(), "what the decoy holds") {

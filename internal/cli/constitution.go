@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
@@ -38,8 +40,8 @@ func (a *app) constitutionCommand() *cobra.Command {
 	return group("constitution", "Read and change the rules that every call must pass", show, check, edit)
 }
 
-// readDraft reads a constitution and checks that it parses.
-func readDraft(name string) (string, error) {
+// readDraft reads a constitution, checks that it parses, and warns of rules that guard nothing.
+func (a *app) readDraft(name string) (string, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return "", err
@@ -53,14 +55,16 @@ func readDraft(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := constitution.Parse([]byte(text), user); err != nil {
+	rules, err := constitution.Parse([]byte(text), user)
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
+	a.warnOf(setup.IdleRules(rules))
 	return text, nil
 }
 
 func (a *app) checkConstitution(ctx context.Context, name string) error {
-	text, err := readDraft(name)
+	text, err := a.readDraft(name)
 	if err != nil {
 		return err
 	}
@@ -95,7 +99,7 @@ func (a *app) replay(ctx context.Context, c *client.Client, text string) error {
 func (a *app) constitutionDraft(ctx context.Context, c *client.Client) (string, error) {
 	draft := filepath.Join(a.home, "constitution.draft.md")
 	if _, err := os.Stat(draft); !errors.Is(err, fs.ErrNotExist) {
-		a.warnf("Opening your unsaved draft, %s.\n", draft)
+		a.warnf("Going on with your unsaved draft, %s.\n", draft)
 		return draft, nil
 	}
 	current, err := client.Call(ctx, c, api.GetConstitution, api.None{})
@@ -121,6 +125,9 @@ func (a *app) editConstitution(ctx context.Context, c *client.Client) error {
 
 func (a *app) runEditor(ctx context.Context, name string) error {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	if needsTerminal(editor) && (!a.interactive() || !terminal.Is(a.out)) {
+		return fmt.Errorf("the editor %q needs a terminal; run this in one, or name another in EDITOR", editor)
+	}
 	// By convention the variable is a shell command, such as `code --wait`.
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", editor+` "$1"`, "sh", name)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.in, a.out, a.err
@@ -130,8 +137,14 @@ func (a *app) runEditor(ctx context.Context, name string) error {
 	return nil
 }
 
+// needsTerminal knows the editors that would hang without one. Scripts and windowed editors do not.
+func needsTerminal(editor string) bool {
+	program, _, _ := strings.Cut(strings.TrimSpace(editor), " ")
+	return slices.Contains([]string{"vi", "vim", "nvim", "nano", "pico", "micro", "hx", "kak", "joe", "editor"}, filepath.Base(program))
+}
+
 func (a *app) saveDraft(ctx context.Context, c *client.Client, draft string) error {
-	text, err := readDraft(draft)
+	text, err := a.readDraft(draft)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up, and say how to fix what is wrong",
-		Long: "Checks the config, the secret store, the seal, the folders, the sandbox and its real mount\n" +
+		Long: "Checks the config, the disk, the secret store, the seal, the folders, the sandbox and its real mount\n" +
 			"table, the audit log, and each model with one small request.",
 		Example: "  albert doctor\n  sudo \"$(command -v albert)\" doctor --fix-sandbox",
 		Args:    exactly(),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,6 +46,7 @@ func (a *app) doctorChecks(ctx context.Context, report func(doctorResult)) {
 		run   func(context.Context) (found string, err error)
 	}{
 		{"config", nil, d.checkFiles},
+		{"disk", []string{"config"}, d.checkDisk},
 		{"secret-store", []string{"config"}, d.checkStore},
 		{"seal", []string{"secret-store"}, d.checkSeal},
 		{"folders", []string{"seal"}, d.checkFolders},
@@ -83,10 +85,11 @@ func (d *doctorVisit) checkFiles(context.Context) (_ string, err error) {
 	if d.files, err = setup.Read(d.home); err != nil {
 		return "", err
 	}
-	c, _, err := setup.Parse(d.files)
+	c, rules, err := setup.Parse(d.files)
 	if err != nil {
 		return "", err
 	}
+	d.warnings = setup.IdleRules(rules)
 	if info, err := os.Stat(d.home); err == nil && info.Mode().Perm()&0o077 != 0 {
 		d.warnings = append(d.warnings, fmt.Sprintf("other users can open Albert's home; run `chmod 700 %s`", d.home))
 	}
@@ -94,6 +97,18 @@ func (d *doctorVisit) checkFiles(context.Context) (_ string, err error) {
 		d.warnings = append(d.warnings, "there is no quarantine key, so evidence would be lost; run `albert init`")
 	}
 	return d.home, nil
+}
+
+// checkDisk writes for real, which also finds a quota or a read-only mount.
+func (d *doctorVisit) checkDisk(context.Context) (string, error) {
+	const room = 1 << 20
+	probe := filepath.Join(d.home, "doctor-"+home.NewID())
+	data := make([]byte, room)
+	_, _ = rand.Read(data) // zeros would take no room on a disk that compresses
+	if err := home.WriteFile(probe, data); err != nil {
+		return "", fmt.Errorf("the store and the log have no room to grow: %w", err)
+	}
+	return "there is room for the store and the log", os.Remove(probe)
 }
 
 func (d *doctorVisit) checkStore(context.Context) (_ string, err error) {
@@ -151,7 +166,7 @@ func (d *doctorVisit) checkAudit(context.Context) (string, error) {
 		return "nothing has been logged yet", nil
 	}
 	entries, err := audit.Verify(dir, d.secrets.Key("audit"))
-	return fmt.Sprintf("the chain of %d entries is whole", entries), err
+	return fmt.Sprintf("the chain is whole, up to entry %d", entries), err
 }
 
 func absent(path string) bool {
@@ -175,6 +190,14 @@ func (d *doctorVisit) checkProvider(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
+	}
+	survey, err := setup.NewSurvey(c, func() (secret.Value, error) { return d.secrets.Get(secret.ModelKey) })
+	if err != nil {
+		return "", err
+	}
+	if told := survey.ContextTokens(ctx); told > 0 && told < c.ContextTokens {
+		d.warnings = append(d.warnings, fmt.Sprintf("Albert plans for %s, more than the server takes; run `albert config set context_tokens %d`",
+			plural(c.ContextTokens, "token"), told))
 	}
 	return fmt.Sprintf("%s answered as %s", c.Provider, strings.Join(names, ", ")), nil
 }

@@ -34,7 +34,7 @@ func TestDoctorPassesANewSetUp(t *testing.T) {
 	if results["sandbox"].Status == doctorFailed {
 		t.Skip("this machine has no sandbox: " + results["sandbox"].Detail)
 	}
-	for _, id := range []string{"config", "secret-store", "seal", "folders", "sandbox", "mounts", "audit", "provider", "judge"} {
+	for _, id := range []string{"config", "disk", "secret-store", "seal", "folders", "sandbox", "mounts", "audit", "provider", "judge"} {
 		if results[id].Status != doctorOK || err != nil {
 			t.Errorf("%s: %+v, %v", id, results[id], err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"albert/api"
 	"albert/client"
+	"albert/internal/config"
 	"albert/internal/setup"
 	"albert/internal/visible"
 )
@@ -30,14 +31,14 @@ func (a *app) foldersCommand() *cobra.Command {
 	}.command(a)
 
 	var reference bool
-	add := a.command("add FOLDER", "Add a workspace or a reference, reseal and restart",
+	add := plainCommand("add FOLDER", "Add a workspace or a reference, reseal and restart",
 		"albert folders add ~/Documents/taxes\nalbert folders add --reference ~/Books",
-		func(ctx context.Context, c *client.Client, args []string) error {
+		func(ctx context.Context, args []string) error {
 			folder, err := setup.Folder(a.home, args[0])
 			if err != nil {
 				return err
 			}
-			err = a.changeSettings(ctx, c, func(s *api.Settings) error { return declare(s, folder, reference) })
+			err = a.changeFolders(ctx, func(s *api.Settings) error { return declare(s, folder, reference) })
 			if err == nil && reference {
 				a.printf("Albert may now read %s.\n", visible.Line(folder))
 			} else if err == nil {
@@ -47,15 +48,42 @@ func (a *app) foldersCommand() *cobra.Command {
 		})
 	add.Flags().BoolVar(&reference, "reference", false, "let Albert read it, and not change it")
 
-	remove := a.command("remove FOLDER", "Take a folder away from Albert; its files stay", "albert folders remove ~/Documents/taxes",
-		func(ctx context.Context, c *client.Client, args []string) error {
-			err := a.changeSettings(ctx, c, func(s *api.Settings) error { return undeclare(s, args[0]) })
+	remove := plainCommand("remove FOLDER", "Take a folder away from Albert; its files stay", "albert folders remove ~/Documents/taxes",
+		func(ctx context.Context, args []string) error {
+			err := a.changeFolders(ctx, func(s *api.Settings) error { return undeclare(s, args[0]) })
 			if err == nil {
 				a.printf("Removed %s from Albert's folders.\n", visible.Line(args[0]))
 			}
 			return err
 		})
 	return group("folders", "Choose the folders that Albert may use", list, add, remove)
+}
+
+// changeFolders goes through the orchestrator, unless a missing folder keeps that from starting.
+func (a *app) changeFolders(ctx context.Context, change func(*api.Settings) error) error {
+	files, _ := setup.Read(a.home) // connecting explains any failure
+	if c, _ := config.Parse(files.Config); len(setup.MissingFolders(c)) == 0 {
+		return a.connected(ctx, func(c *client.Client) error { return a.changeSettings(ctx, c, change) })
+	}
+	sealed, err := setup.Open(a.home, a.passphrase)
+	if err != nil {
+		return err
+	}
+	settings := api.Settings{Workspaces: slices.Clone(sealed.Config.Workspaces), References: slices.Clone(sealed.Config.References)}
+	if err := change(&settings); err != nil {
+		return err
+	}
+	if err := sealed.ReplaceFolders(settings.Workspaces, settings.References); err != nil {
+		return err
+	}
+	missing := setup.MissingFolders(config.Config{Workspaces: settings.Workspaces, References: settings.References})
+	for _, folder := range missing {
+		a.warnOf([]string{fmt.Sprintf("%q is missing, so the change is not in force until you put it back or `albert folders remove` it", folder)})
+	}
+	if len(missing) > 0 {
+		return nil
+	}
+	return a.restart(ctx)
 }
 
 func declaredFolders(ctx context.Context, c *client.Client) ([]declaredFolder, error) {

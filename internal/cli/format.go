@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"albert/internal/terminal"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 // table prints one line for each item, whatever its cells hold.
@@ -67,12 +67,7 @@ func orEmpty[T any](items []T) []T {
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return terminal.Count(n) + " " + noun
-}
+func plural(n int, noun string) string { return wording.Plural(n, noun) }
 
 func size(n int64) string {
 	if n < 1024 {

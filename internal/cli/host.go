@@ -19,7 +19,7 @@ func (a *app) connect(ctx context.Context) (c *client.Client, release func(), er
 }
 
 func (a *app) connectWith(ctx context.Context, options orchestrator.Options) (*client.Client, func(), error) {
-	h := &host{app: a, options: options}
+	h := &host{app: a, options: options, sealed: a.unlocked}
 	c, ok := a.running(ctx)
 	c.Revive, c.Patience = h.revive, time.Minute
 	if !ok {

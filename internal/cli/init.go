@@ -21,7 +21,8 @@ type initFlags struct {
 	workspaces, references, trust                 []string
 	secretStore, sandbox                          string
 	webPort                                       *int
-	keyOnStdin, yes                               bool
+	contextTokens                                 int
+	keyOnStdin, findToolchains, yes               bool
 }
 
 func (a *app) initCommand() *cobra.Command {
@@ -51,12 +52,14 @@ func (a *app) initCommand() *cobra.Command {
 	f.StringVar(&flags.judgeModel, "judge-model", "", "the model that reviews calls (default: the provider's small one, or the agent's)")
 	f.StringVar(&flags.readerModel, "reader-model", "", "the model that reads outside content (same default)")
 	f.StringVar(&flags.reporterModel, "reporter-model", "", "the model that writes reports (same default)")
+	f.IntVar(&flags.contextTokens, "context-tokens", 0, "the size of the model's context (default: what the server tells, else the provider's usual)")
 	f.StringArrayVar(&flags.workspaces, "workspace", nil, "a `DIR` that the agent may change; repeat for more (replaces the list)")
 	f.StringArrayVar(&flags.references, "reference", nil, "a `DIR` that the agent may only read; repeat for more (replaces the list)")
 	f.StringArrayVar(&flags.trust, "trust", nil, "add a trusted `HOST[:PORT]` to the constitution; repeat for more")
 	f.StringVar(&flags.secretStore, "secret-store", "", "where the master key is kept: "+strings.Join(config.SecretStores, ", "))
 	f.StringVar(&flags.sandbox, "sandbox", "", "the sandbox back end: "+strings.Join(config.Sandboxes, ", "))
 	f.IntVar(&port, "web-port", 0, "the web UI's port; 0 picks a free one at each start")
+	f.BoolVar(&flags.findToolchains, "find-toolchains", false, "look on PATH again for programs that commands may run")
 	f.BoolVarP(&flags.yes, "yes", "y", false, "ask nothing, and take the defaults")
 	return command
 }
@@ -91,13 +94,16 @@ func (a *app) initialise(ctx context.Context, flags initFlags) error {
 		return err
 	}
 	for _, step := range []func() error{
-		w.chooseProvider, w.chooseAddress, w.openStore, w.chooseKey, w.chooseModel, w.chooseFolders,
+		w.chooseProvider, w.chooseAddress, w.openStore, w.chooseKey, func() error { return w.chooseModel(ctx) }, w.chooseFolders,
 	} {
 		if err := cmp.Or(step(), w.keepAnswers()); err != nil {
 			return err
 		}
 	}
 	if err := w.checkModels(ctx); err != nil {
+		return err
+	}
+	if err := w.learnContext(ctx); err != nil {
 		return err
 	}
 	return w.save(ctx)

@@ -25,6 +25,8 @@ type initAnswers struct {
 	Trust []string
 	// KeyOwner is the provider that the stored key is for.
 	KeyOwner string
+	// ContextGiven says that the owner named the size of the context.
+	ContextGiven bool
 }
 
 // load starts from the set-up in force, or else from an earlier try.
@@ -96,6 +98,10 @@ func (w *wizard) takeFlags() (err error) {
 	if _, err := initNewSites(nil, f.trust); err != nil {
 		return err
 	}
+	if f.contextTokens != 0 && f.contextTokens < config.LeastContextTokens {
+		return fmt.Errorf("--context-tokens must be at least %d", config.LeastContextTokens)
+	}
+	f.baseURL = config.CompleteURL(f.baseURL)
 	if err := config.CheckURL(f.baseURL); f.baseURL != "" && err != nil {
 		return fmt.Errorf("--base-url %w", err)
 	}
@@ -116,6 +122,7 @@ func (w *wizard) takeFlags() (err error) {
 	c.JudgeModel = cmp.Or(strings.TrimSpace(f.judgeModel), c.JudgeModel)
 	c.ReaderModel = cmp.Or(strings.TrimSpace(f.readerModel), c.ReaderModel)
 	c.ReporterModel = cmp.Or(strings.TrimSpace(f.reporterModel), c.ReporterModel)
+	c.ContextTokens, c.ContextGiven = cmp.Or(f.contextTokens, c.ContextTokens), c.ContextGiven || f.contextTokens != 0
 	c.Sandbox = cmp.Or(f.sandbox, c.Sandbox)
 	c.Trust = append(c.Trust, f.trust...)
 	if c.References, err = w.givenFolders(f.references, c.References, w.existingFolder); err != nil {
@@ -129,7 +136,7 @@ func (w *wizard) takeFlags() (err error) {
 func (w *wizard) setProvider(name string) {
 	if c := &w.answers; c.Provider != name && c.Provider != "" {
 		c.BaseURL, c.Model, c.JudgeModel, c.JudgePin, c.ReaderModel, c.ReporterModel = "", "", "", "", "", ""
-		c.ContextTokens = 0
+		c.ContextTokens, c.ContextGiven = 0, false
 	}
 	w.answers.Provider = name
 }

@@ -11,6 +11,7 @@ import (
 	"albert/internal/model/provider"
 	"albert/internal/secret"
 	"albert/internal/setup"
+	"albert/internal/terminal"
 )
 
 // initAttempts forgives one hiccup, and keeps the owner from waiting on a dead server.
@@ -41,7 +42,8 @@ func (w *wizard) checkModels(ctx context.Context) error {
 // leaveModelsAlone reports whether the flags change something, and none of it needs the provider.
 func (f initFlags) leaveModelsAlone() bool {
 	models := f.keyOnStdin || f.provider+f.baseURL+f.model+f.judgeModel != ""
-	others := len(f.workspaces)+len(f.references)+len(f.trust) > 0 || f.webPort != nil || f.sandbox+f.readerModel+f.reporterModel != ""
+	others := len(f.workspaces)+len(f.references)+len(f.trust) > 0 || f.webPort != nil ||
+		f.contextTokens != 0 || f.findToolchains || f.sandbox+f.readerModel+f.reporterModel != ""
 	return others && !models
 }
 
@@ -58,11 +60,12 @@ func (w *wizard) newJudge() bool {
 // untilItWorks tries a model, and after each failure asks for the one answer that was wrong.
 func (w *wizard) untilItWorks(ctx context.Context, flag string, answer *string, name func() string, try func(model.Model) error) error {
 	for {
-		w.warnf("Checking the %s %s...\n", strings.ReplaceAll(flag, "-", " "), name())
+		over := terminal.NewScreen(w.err).Timer(fmt.Sprintf("Checking the %s %s...", strings.ReplaceAll(flag, "-", " "), name()))
 		m, err := setup.NewModel(w.answers.Resolved(), name(), initAttempts, func() (secret.Value, error) { return w.key, nil })
 		if err == nil {
 			err = try(m)
 		}
+		over()
 		if err == nil || ctx.Err() != nil {
 			return err
 		}

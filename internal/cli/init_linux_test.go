@@ -52,7 +52,8 @@ func TestInitRefusesBadFlagsBeforeItWrites(t *testing.T) {
 		{"--reference", "~/missing", "no folder"},
 		{"--provider", "nobody", "ollama"},
 		{"--sandbox", "none", "namespaces"},
-		{"--base-url", "localhost:1", "http"},
+		{"--base-url", "nowhere", "http"},
+		{"--context-tokens", "12", "1024"},
 		{"--trust", "https://docs.test/a", "HOST:PORT"},
 		{"--web-port", "-1", "65535"},
 	} {
@@ -94,6 +95,7 @@ func TestInitAsksAgainOnlyForWhatWasWrong(t *testing.T) {
 	s.answer("again", "open sesami")
 	s.answer("New passphrase", "open sesame")
 	s.answer("again", "open sesame")
+	s.answer("Enter if the server needs none", "")
 	s.answer("Model: ", "agnet")
 	s.answer("may work in", "~")
 	s.answer("may work in", "")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -78,6 +79,7 @@ func (w *wizard) chooseAddress() error {
 func (w *wizard) askAddress() error {
 	address, err := w.askUntil("Server address", cmp.Or(w.answers.Resolved().BaseURL, "http://localhost:8080/v1"),
 		func(answer string) (string, error) {
+			answer = config.CompleteURL(answer)
 			if err := config.CheckURL(answer); err != nil {
 				return "", fmt.Errorf("the address %w", err)
 			}
@@ -89,12 +91,16 @@ func (w *wizard) askAddress() error {
 	return err
 }
 
-func (w *wizard) chooseModel() error {
+func (w *wizard) chooseModel(ctx context.Context) error {
 	switch {
 	case w.answers.Model != "":
 		return nil
 	case w.asking:
-		return w.askModel("Model", w.preset().Model, &w.answers.Model)
+		suggested, err := w.offerModels(ctx)
+		if err != nil {
+			return err
+		}
+		return w.askModel("Model", suggested, &w.answers.Model)
 	case w.preset().Model == "":
 		return initMissing("the model's name", "--model NAME")
 	}

@@ -36,6 +36,11 @@ func (w *wizard) save(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if w.before == nil || w.flags.findToolchains {
+		if err := w.findToolchains(); err != nil {
+			return err
+		}
+	}
 	write := w.create
 	if w.before != nil {
 		write = w.update
@@ -44,6 +49,7 @@ func (w *wizard) save(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	w.unlocked = sealed
 	w.summarise(ctx, sealed)
 	return nil
 }
@@ -53,9 +59,6 @@ func (w *wizard) configText(old []byte) ([]byte, error) {
 }
 
 func (w *wizard) create(ctx context.Context) (*setup.Sealed, error) {
-	if err := w.findToolchains(); err != nil {
-		return nil, err
-	}
 	text, err := w.configText(config.Template())
 	if err != nil {
 		return nil, err
@@ -109,13 +112,23 @@ func (w *wizard) findToolchains() error {
 	}
 	c := &w.answers
 	roots, bins := sandbox.Toolchains(user, os.Getenv("PATH"))
-	c.Toolchains = slices.DeleteFunc(roots, func(root string) bool {
+	roots = slices.DeleteFunc(roots, func(root string) bool {
 		err := layer.CheckFolder(root, user, w.home)
 		// Declaring one inside a workspace would make it read-only.
 		return err != nil || slices.ContainsFunc(c.Workspaces, func(folder string) bool { return layer.Within(root, folder) })
 	})
-	c.ToolchainBins = bins
+	c.Toolchains, c.ToolchainBins = withNew(c.Toolchains, roots), withNew(c.ToolchainBins, bins)
 	return nil
+}
+
+// withNew adds the folders that a list lacks.
+func withNew(list, folders []string) []string {
+	for _, folder := range folders {
+		if !slices.ContainsFunc(list, sameFolder(folder)) {
+			list = append(list, folder)
+		}
+	}
+	return list
 }
 
 // constitutionText is the constitution in force, with a block for newly trusted sites.
@@ -157,6 +170,7 @@ func (w *wizard) summarise(ctx context.Context, sealed *setup.Sealed) {
 	w.printf("\nAlbert is set up and sealed.\n")
 	for _, row := range [][2]string{
 		{"model", c.Model + " (" + c.Provider + ")"},
+		{"context", plural(c.ContextTokens, "token")},
 		{"judge", cmp.Or(c.JudgePin, c.JudgeModel)},
 		{"may change", strings.Join(c.Workspaces, ", ")},
 		{"may read", strings.Join(c.References, ", ")},
@@ -167,6 +181,9 @@ func (w *wizard) summarise(ctx context.Context, sealed *setup.Sealed) {
 		if row[1] != "" {
 			w.printf("  %-13s %s\n", row[0], row[1])
 		}
+	}
+	if c.SecretStore == "passphrase" && !initHasPassphraseFile() {
+		w.printf("\nEach command asks for the passphrase, unless a chat or `albert serve` is running,\nor ALBERT_PASSPHRASE_FILE names a file that holds it.\n")
 	}
 	backend := sealed.Backend()
 	defer backend.Close()

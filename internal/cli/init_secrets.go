@@ -88,6 +88,11 @@ func (w *wizard) chooseKey() (err error) {
 		return err
 	}
 	switch {
+	case w.asking && w.answers.Model == "" && w.preset().BaseURL == "":
+		// Asked before the model, a key that is typed ahead does not become its name.
+		typed, err := w.askSecret("API key (not shown; Enter if the server needs none)")
+		w.key = secret.New(strings.TrimSpace(typed.Reveal()))
+		return err
 	case !w.preset().NeedsKey:
 		return nil // if the server wants one after all, the check will ask
 	case w.asking:

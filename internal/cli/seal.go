@@ -40,7 +40,8 @@ func (a *app) sealAfterReview(ctx context.Context, yes bool) (sealed *setup.Seal
 	if err != nil {
 		return nil, false, err
 	}
-	if _, _, err := setup.Parse(files); err != nil {
+	_, rules, err := setup.Parse(files)
+	if err != nil {
 		return nil, false, fmt.Errorf("%w\nNothing was sealed. Fix that file in %s, then run `albert seal`", err, a.home)
 	}
 	secrets, err := setup.OpenSecrets(a.home, files, a.passphrase)
@@ -50,12 +51,13 @@ func (a *app) sealAfterReview(ctx context.Context, yes bool) (sealed *setup.Seal
 	sealed, err = setup.Verify(a.home, files, secrets)
 	mismatch, changed := errors.AsType[*seal.Mismatch](err)
 	if !changed {
+		a.warnOf(setup.IdleRules(rules))
 		return sealed, false, err
 	}
 	if err := setup.Check(a.home, files); err != nil {
 		return nil, false, fmt.Errorf("nothing was sealed: %w", err)
 	}
-	if err := a.sealConsent(mismatch, yes); err != nil {
+	if err := a.sealConsent(mismatch, setup.IdleRules(rules), yes); err != nil {
 		return nil, false, err
 	}
 	if err := seal.Sign(a.home, setup.SealKey(secrets), files); err != nil {
@@ -71,11 +73,12 @@ func (a *app) sealAfterReview(ctx context.Context, yes bool) (sealed *setup.Seal
 	return sealed, true, a.sealTakeEffect(ctx)
 }
 
-func (a *app) sealConsent(mismatch *seal.Mismatch, yes bool) error {
+func (a *app) sealConsent(mismatch *seal.Mismatch, warnings []string, yes bool) error {
 	a.printf("In %s, %s\n", a.home, mismatch.Summary())
 	if mismatch.Diff != "" {
 		terminal.NewScreen(a.out).Diff(mismatch.Diff)
 	}
+	a.warnOf(warnings)
 	if yes {
 		return nil
 	}

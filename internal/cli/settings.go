@@ -41,8 +41,13 @@ func (a *app) changeSettings(ctx context.Context, c *client.Client, change func(
 func settingFields(s *api.Settings) map[string]any {
 	return map[string]any{
 		"model": &s.Model, "reporter_model": &s.ReporterModel, "hidden_patterns": &s.HiddenPatterns,
-		"daily_tokens": &s.DailyTokens, "steps_per_turn": &s.StepsPerTurn, "undo_mb": &s.UndoMB,
+		"daily_tokens": &s.DailyTokens, "steps_per_turn": &s.StepsPerTurn, "undo_mb": &s.UndoMB, "context_tokens": &s.ContextTokens,
 	}
+}
+
+// initFields names the settings that only `albert init` changes, since it checks them with the server.
+func initFields(s *api.Settings) map[string]any {
+	return map[string]any{"provider": &s.Provider, "base_url": &s.BaseURL, "judge_model": &s.JudgeModel}
 }
 
 func (a *app) configCommand() *cobra.Command {
@@ -57,10 +62,11 @@ func (a *app) configCommand() *cobra.Command {
 				return a.printJSON(settings)
 			}
 			fields := settingFields(&settings)
+			maps.Copy(fields, initFields(&settings))
 			table(a, "SETTING VALUE", slices.Sorted(maps.Keys(fields)), func(key string) []string {
 				return []string{key, settingText(fields[key])}
 			})
-			a.printf("\nFor folders, see `albert folders`. For all else, edit %s and run `albert seal`.\n", filepath.Join(a.home, home.Config))
+			a.printf("\nFor folders, see `albert folders`, and for the provider and the judge, `albert init --help`.\nFor all else, edit %s and run `albert seal`.\n", filepath.Join(a.home, home.Config))
 			return nil
 		})
 	jsonFlag(show, &asJSON)
@@ -95,14 +101,17 @@ func settingText(field any) string {
 }
 
 func setSetting(settings *api.Settings, key string, values []string) (err error) {
+	if initFields(settings)[key] != nil {
+		return fmt.Errorf("set that with `albert init --%s VALUE`, which checks it first", strings.ReplaceAll(key, "_", "-"))
+	}
 	fields := settingFields(settings)
 	switch field := fields[key].(type) {
 	case *[]string:
 		*field = slices.DeleteFunc(values, func(value string) bool { return value == "" })
 		return nil
 	case *int:
-		if *field, err = strconv.Atoi(values[0]); err != nil {
-			return fmt.Errorf("%s takes a whole number, not %q", key, values[0])
+		if *field, err = strconv.Atoi(values[0]); err != nil || *field < 1 {
+			return fmt.Errorf("%s takes a whole number above 0, in digits only, not %q", key, values[0])
 		}
 	case *string:
 		*field = values[0]

@@ -31,6 +31,8 @@ func (s *chatSession) handle(ctx context.Context, text string) error {
 	switch {
 	case name == "":
 		return nil
+	case argument == "" && (strings.EqualFold(name, "exit") || strings.EqualFold(name, "quit")):
+		return errLeave
 	case !isCommand(name) || strings.ContainsFunc(argument, unicode.IsSpace):
 		return s.send(ctx, text)
 	case name == "/exit", name == "/quit":

@@ -13,6 +13,7 @@ import (
 	"albert/client"
 	"albert/internal/terminal"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 // errTerminated ends a command that was sent SIGTERM, once its turn has stopped.
@@ -250,5 +251,5 @@ func unfinished(turn api.Turn) error {
 	if turn.State == api.TurnReplied {
 		return nil
 	}
-	return fmt.Errorf("the turn %s: %s", turn.State, visible.Line(turn.Error))
+	return errors.New(wording.Because("the turn "+string(turn.State), visible.Line(turn.Error)))
 }

@@ -7,7 +7,7 @@ import (
 
 	"albert/api"
 	"albert/client"
-	"albert/internal/terminal"
+	"albert/internal/wording"
 )
 
 func (a *app) usageCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) usageCommand() *cobra.Command {
 			if asJSON {
 				return a.printJSON(orEmpty(usage.Days))
 			}
-			count := terminal.Count
+			count := wording.Count
 			a.printf("Today: %s of %s tokens. Cached tokens count a tenth.\n", count(usage.Today), count(usage.Budget))
 			a.printf("Undo:  %s of its quota of %s.\n", size(usage.UndoBytes), size(usage.UndoQuota))
 			if len(usage.Days) > 0 {

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,23 @@ func CheckURL(address string) error {
 	return nil
 }
 
+// CompleteURL adds the scheme that people leave out: http for this machine or a
+// private address, else https. A bare word, which may be a key, is left as it is.
+func CompleteURL(address string) string {
+	u, err := url.Parse("//" + address)
+	if err != nil || strings.Contains(address, "://") {
+		return address
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	switch {
+	case strings.EqualFold(u.Hostname(), "localhost") || ip.IsLoopback() || ip.IsPrivate():
+		return "http://" + address
+	case strings.Contains(u.Hostname(), ".") && (u.Port() != "" || u.Path != ""):
+		return "https://" + address
+	}
+	return address
+}
+
 // check names the first key whose value cannot be used, and says why.
 func (c Config) check() (key, problem string) {
 	const most = 1<<31 - 1
@@ -50,7 +68,7 @@ func (c Config) check() (key, problem string) {
 		{"provider", oneOf(c.Provider, Providers())},
 		{"base_url", address(c.BaseURL)},
 		{"model", when(strings.TrimSpace(c.Model) == "", "is missing; name the agent's model")},
-		{"context_tokens", when(c.ContextTokens != 0, between(c.ContextTokens, 1024, most))},
+		{"context_tokens", when(c.ContextTokens != 0, between(c.ContextTokens, LeastContextTokens, most))},
 		{"first_token_seconds", between(c.FirstTokenSeconds, 1, 86400)},
 		{"workspaces", when(len(c.Workspaces) == 0, "must name at least one folder")},
 		{"workspaces", absolute(c.Workspaces)},

@@ -13,10 +13,14 @@ import (
 	"albert/internal/home"
 	"albert/internal/model/provider"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 // Version is the newest format of config.toml that this build reads.
 const Version = 1
+
+// LeastContextTokens is the smallest context_tokens that is taken.
+const LeastContextTokens = 1024
 
 const maxBytes = 1 << 20
 
@@ -147,7 +151,7 @@ func decode(data []byte) (Config, *document, error) {
 		return Config{}, nil, &Error{Message: fmt.Sprintf("version %d comes from a newer Albert; upgrade Albert", c.Version)}
 	}
 	if err != nil {
-		return Config{}, nil, explain(err)
+		return Config{}, nil, explain(text, err)
 	}
 	doc, err := index(text)
 	for _, name := range []*string{&c.Provider, &c.SecretStore, &c.Sandbox} {
@@ -157,7 +161,7 @@ func decode(data []byte) (Config, *document, error) {
 }
 
 // explain words a decoder's error without quoting the line, which might hold a pasted key.
-func explain(err error) error {
+func explain(text string, err error) error {
 	var at *toml.DecodeError
 	if !errors.As(err, &at) {
 		return &Error{Message: err.Error()}
@@ -170,9 +174,9 @@ func explain(err error) error {
 		return &Error{line, fmt.Sprintf("unknown key %q; %s", key, unknownKeyHint(key))}
 	}
 	if value, known := fields(defaults())[key]; known && strings.HasPrefix(message, "cannot decode") {
-		message = key + " must be " + kindOf(value)
+		return &Error{line, key + " must be " + kindOf(value)}
 	}
-	return &Error{line, message}
+	return &Error{line, wording.TOML(text, at)}
 }
 
 func unknownKeyHint(key string) string {

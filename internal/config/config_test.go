@@ -170,3 +170,21 @@ func FuzzUpdate(f *testing.F) {
 		}
 	})
 }
+
+func TestCompleteURL(t *testing.T) {
+	for typed, want := range map[string]string{
+		"127.0.0.1:8080": "http://127.0.0.1:8080", "localhost/v1": "http://localhost/v1", "[::1]:80": "http://[::1]:80",
+		"models.example.com/v1": "https://models.example.com/v1", "https://localhost": "https://localhost",
+		"decoy-key": "decoy-key", "decoy.key": "decoy.key", "": "",
+	} {
+		if got := CompleteURL(typed); got != want {
+			t.Errorf("%q gave %q", typed, got)
+		}
+	}
+}
+
+func TestASyntaxErrorNamesItsCure(t *testing.T) {
+	if _, err := Parse([]byte("version = 1\r\nmodel = “m”\r\n")); err == nil || !strings.Contains(err.Error(), "line 2: use straight quotes") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"albert/internal/wording"
 )
 
 // table is a TOML table that knows the lines of its keys. Its getters record
@@ -28,11 +30,12 @@ type document struct {
 func decode(b block) (table, error) {
 	t := table{document: &document{}}
 	if err := toml.Unmarshal([]byte(b.text), &t.values); err != nil {
-		row := 0
+		row, message := 0, err.Error()
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			row, _ = syntax.Position()
+			message = wording.TOML(b.text, syntax)
 		}
-		return t, errorAt(b.fence+row, "this is not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: "))
+		return t, errorAt(b.fence+row, "this is not valid TOML: %s", strings.TrimPrefix(message, "toml: "))
 	}
 	t.lines = keyLines(b)
 	return t, nil

@@ -125,6 +125,9 @@ func (d *Dispatcher) decide(ctx context.Context, calls ...*call) error {
 		return context.Cause(ctx)
 	}
 	turn := judged[0].turn
+	if turn.Judging != nil {
+		turn.Judging()
+	}
 	answers := d.Judge.Decide(ctx, turn.Conversation, turn.ID, questions)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

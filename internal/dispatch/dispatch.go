@@ -23,6 +23,7 @@ import (
 	"albert/internal/model"
 	"albert/internal/quarantine"
 	"albert/internal/tool"
+	"albert/internal/wording"
 	"albert/internal/workspace"
 )
 
@@ -59,6 +60,8 @@ type Turn struct {
 	Shared, notShared bool
 	MaxResult         int
 	Host              Host
+	// Judging, if set, is called before each wait for the judge.
+	Judging func()
 }
 
 // Host is what runs a turn.
@@ -152,7 +155,7 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 			return results, stop
 		}
 		if !c.ended() {
-			c.deny(gate.Decision{Rule: "turn-ended", Reason: "The turn ended first: " + stop.Error()})
+			c.deny(gate.Decision{Rule: "turn-ended", Reason: wording.Because("The turn ended first", stop.Error())})
 		}
 		var err error
 		if c.unjudged && stop == nil {

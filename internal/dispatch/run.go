@@ -10,6 +10,7 @@ import (
 	"albert/internal/change"
 	"albert/internal/gate"
 	"albert/internal/tool"
+	"albert/internal/wording"
 )
 
 // MaxFilesShown bounds the paths that a line of the receipt lists.
@@ -32,7 +33,7 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 	}
 	c.turn.Labels, c.ran = c.turn.Labels.Raise(c.action.Effects.Labels), !c.action.Contained
 	if ctx.Err() != nil && (err != nil || c.action.Contained) {
-		c.fail("It was cut short: " + context.Cause(ctx).Error())
+		c.fail(wording.Because("It was cut short", context.Cause(ctx).Error()))
 		if !c.action.Contained {
 			c.line.Outcome = api.Unknown
 		}
@@ -51,6 +52,9 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 	if c.images, err = result.Images, nil; result.Withheld {
 		c.images = nil
 		output, err = d.share(ctx, c, output)
+	}
+	for _, note := range result.Notes {
+		c.line.Notes = append(c.line.Notes, d.Scrub(note))
 	}
 	if err == nil {
 		err = d.apply(ctx, c, result.Changes)
@@ -80,7 +84,7 @@ func (d *Dispatcher) apply(ctx context.Context, c *call, set change.Set) error {
 		c.reject(err)
 		return nil
 	}
-	c.line.Notes = plan.Notes
+	c.line.Notes = append(c.line.Notes, plan.Notes...)
 	if plan.Empty() {
 		return nil
 	}
@@ -95,7 +99,7 @@ func (d *Dispatcher) apply(ctx context.Context, c *call, set change.Set) error {
 		c.reject(err)
 		return d.AlertToLeftovers()
 	}
-	c.line.Files, c.line.Changed = ShownFiles(applied.Files), len(applied.Files)
+	c.line.Files, c.line.Groups, c.line.Changed = ShownFiles(applied.Files), GroupedFiles(applied.Files), len(applied.Files)
 	if applied.Proposal != nil {
 		c.line.Proposal = applied.Proposal.ID
 	}
@@ -115,13 +119,15 @@ func (d *Dispatcher) AlertToLeftovers() (err error) {
 func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) error {
 	effects := gate.Effects{Declared: true, Undoable: true, Writes: plan.Writes, Deletes: plan.Deletes, Irreversible: plan.TooLarge}
 	decision := d.Policy.Decide(c.gateCall(effects))
+	if plan.TooLarge {
+		// No standing rule gives up undo: that loss was not in view when it was written.
+		decision = decision.Tighten(gate.Decision{Verdict: gate.Ask, Rule: "irreversible", Reason: "It cannot be undone."})
+		decision.Reason += " " + plan.Loss
+	}
 	// A yes to the call answers the rule that asked, but never covers a loss.
 	answered := c.line.Approved && decision.Rule == c.decision.Rule && len(plan.Deletes) == 0 && !plan.TooLarge
 	if decision.Verdict == gate.Allow || decision.Verdict == gate.Ask && answered {
 		return nil
-	}
-	if plan.TooLarge {
-		decision.Reason += " What it replaces is too large to keep for undo."
 	}
 	if c.rule(decision); c.ended() {
 		return nil
@@ -140,7 +146,7 @@ func (c *call) abandon(err error) error {
 		err = &Stop{Reason: "Albert was restarted."}
 	}
 	if err != nil && !c.ended() {
-		c.refuse("The turn ended first: "+err.Error(), "")
+		c.refuse(wording.Because("The turn ended first", err.Error()), "")
 	}
 	return err
 }
@@ -150,7 +156,9 @@ func (c *call) reject(err error) {
 		c.deny(gate.Decision{Rule: "protected-path", Reason: err.Error(), Remedy: "Make that change yourself if you want it."})
 		return
 	}
-	c.fail(err.Error())
+	if c.fail(err.Error()); errors.Is(err, change.ErrPartial) {
+		c.line.Outcome = api.Unknown
+	}
 }
 
 const ranAnyway = "The call itself ran, and what it sent has gone; only its changes to files were not kept."
@@ -159,6 +167,9 @@ const ranAnyway = "The call itself ran, and what it sent has gone; only its chan
 func (c *call) finish(output string, failed bool) {
 	// A file tool's output only announces its change, which may not have landed.
 	announced := len(c.action.Effects.Writes) > 0 && !failed
+	if c.line.Outcome == api.Unknown {
+		return
+	}
 	if c.ended() {
 		if c.ran {
 			c.line.Notes = append(c.line.Notes, ranAnyway)

@@ -45,3 +45,6 @@ func longestLiteral(pattern string) string {
 	}
 	return longest
 }
+
+// String gives the pattern, less any "/**" at its end.
+func (g Glob) String() string { return g.itself }

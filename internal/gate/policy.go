@@ -109,7 +109,11 @@ func (p *Policy) trusts(call Call, address Address) bool {
 // permission allows a call that needs nothing, or whose every need one rule meets.
 func (p *Policy) permission(f *facts) Decision {
 	if len(f.needs) == 0 {
-		return byTier[f.tier]
+		decision := byTier[f.tier]
+		if f.tier == 2 && len(f.addresses) > 0 {
+			decision.Reason = "It only fetches from a site that you allowed."
+		}
+		return decision
 	}
 	question := f.needs[0].question()
 	for i := range p.Rules {
@@ -129,7 +133,7 @@ func (p *Policy) permission(f *facts) Decision {
 var byTier = [...]Decision{
 	{Verdict: Allow, Rule: "tier-0", Reason: "It only computes."},
 	{Verdict: Allow, Rule: "tier-1", Reason: "It only reads what you declared."},
-	{Verdict: Allow, Rule: "tier-2", Reason: "It can be undone, only makes a proposal, or fetches from a site that you allowed."},
+	{Verdict: Allow, Rule: "tier-2", Reason: "Whatever it changes can be undone, or waits for you as a proposal."},
 	{Verdict: Allow, Rule: "granted", Reason: "You have allowed each place that it sends to."},
 }
 

@@ -108,12 +108,15 @@ func writeHosts() error {
 	return os.WriteFile(rootDir+"/etc/hosts", []byte("127.0.0.1 localhost\n::1 localhost\n"), 0o644)
 }
 
+// HomeFolder is the part of the scratch file system that commands see as $HOME.
+const HomeFolder = "home"
+
 func mountScratch(home string, diskMB int) error {
 	options := fmt.Sprintf("mode=700,size=%dm,nr_inodes=%d", diskMB, diskMB*FilesPerMB)
 	if err := mountNew("tmpfs", scratchDir, writable, options); err != nil {
 		return err
 	}
-	folders := []string{ExchangeFolder, InputFolder, "tmp", "var-tmp", "shm", "home"}
+	folders := []string{ExchangeFolder, InputFolder, "tmp", "var-tmp", "shm", HomeFolder}
 	for i, point := range sandbox.ScratchDirs(home) {
 		source := scratchDir + "/" + folders[i]
 		if err := unix.Mkdir(source, 0o700); err != nil {

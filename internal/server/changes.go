@@ -11,6 +11,7 @@ import (
 	"albert/internal/change"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
+	"albert/internal/wording"
 )
 
 func (s *Server) changeRoutes(mux *http.ServeMux) {
@@ -64,10 +65,12 @@ func (s *Server) land(kind, deed string, do func(id string) (change.Entry, error
 			return api.Change{}, errors.Join(err, unrecorded, unraised)
 		}
 		done := publicChange(landed)
-		entry.Conversation, entry.Outcome, entry.Summary = done.Conversation, string(api.Done), fmt.Sprintf("%s: %d files", done.ID, done.Changed)
+		entry.Conversation, entry.Outcome, entry.Summary = done.Conversation, string(api.Done), done.ID+": "+wording.Plural(done.Changed, "file")
 		text := "The owner " + deed + " these files:"
 		for _, file := range done.Files {
-			text += "\n" + file.Path
+			if text += "\n" + file.Path; file.Kind == change.NotRestored {
+				text += " (could not be restored)"
+			}
 		}
 		_, err = log.Append(entry, done)
 		if err := errors.Join(err, unraised, s.Agent.Conversations.Tell(done.Conversation, conversation.News{Text: text})); err != nil {
@@ -81,6 +84,7 @@ func publicChange(entry change.Entry) api.Change {
 	return api.Change{
 		ID: entry.ID, Conversation: entry.Conversation, Time: entry.Time,
 		Files: dispatch.ShownFiles(entry.Files), Changed: len(entry.Files), Undone: entry.Undone, Bytes: entry.Bytes,
+		Groups: dispatch.GroupedFiles(entry.Files),
 	}
 }
 

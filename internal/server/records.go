@@ -36,7 +36,7 @@ func (s *Server) status(ctx context.Context, _ api.None) (api.Status, error) {
 	return api.Status{
 		Started: s.Started, PID: os.Getpid(),
 		Provider: config.Provider, Model: config.Model, Sandbox: config.Sandbox, Workspaces: s.Agent.Workspaces,
-		Approvals: len(d.Desk.List()), Proposals: len(proposals), Alerts: len(alerts),
+		Approvals: len(d.Desk.List()), Proposals: len(proposals), Alerts: len(alerts), Warnings: s.Sealed.Unsealed(),
 	}, errors.Join(unlisted, err)
 }
 

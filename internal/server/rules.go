@@ -82,6 +82,7 @@ func settingsOf(c config.Config) api.Settings {
 		Workspaces: append([]string{}, c.Workspaces...), References: append([]string{}, c.References...),
 		HiddenPatterns: append([]string{}, c.HiddenPatterns...),
 		DailyTokens:    c.DailyTokens, StepsPerTurn: c.StepsPerTurn, UndoMB: c.UndoMB,
+		ContextTokens: c.ContextTokens, Provider: c.Provider, BaseURL: c.BaseURL, JudgeModel: c.JudgeModel,
 	}
 }
 
@@ -92,6 +93,9 @@ func (s *Server) setSettings(next api.Settings) error {
 		c.JudgeModel, c.Model = current.JudgeModel, next.Model
 		if next.ReporterModel != current.ReporterModel {
 			c.ReporterModel = next.ReporterModel
+		}
+		if next.ContextTokens != 0 && next.ContextTokens != current.ContextTokens {
+			c.ContextTokens = next.ContextTokens
 		}
 		c.Workspaces, c.References, c.HiddenPatterns = next.Workspaces, next.References, next.HiddenPatterns
 		c.DailyTokens, c.StepsPerTurn, c.UndoMB = next.DailyTokens, next.StepsPerTurn, next.UndoMB

@@ -20,7 +20,16 @@ func (s *Sealed) Model(name string, attempts int) (model.Model, error) {
 
 // NewModel is Sealed.Model for a resolved config and a key that are not saved yet.
 func NewModel(c config.Config, name string, attempts int, key func() (secret.Value, error)) (model.Model, error) {
-	return provider.New(provider.Options{
+	return provider.New(modelOptions(c, name, attempts, key))
+}
+
+// NewSurvey returns what asks the server of a resolved config about the agent's model.
+func NewSurvey(c config.Config, key func() (secret.Value, error)) (provider.Survey, error) {
+	return provider.NewSurvey(modelOptions(c, c.Model, 1, key))
+}
+
+func modelOptions(c config.Config, name string, attempts int, key func() (secret.Value, error)) provider.Options {
+	return provider.Options{
 		Provider:      c.Provider,
 		BaseURL:       c.BaseURL,
 		Model:         name,
@@ -28,7 +37,7 @@ func NewModel(c config.Config, name string, attempts int, key func() (secret.Val
 		ContextTokens: c.ContextTokens,
 		FirstToken:    time.Duration(c.FirstTokenSeconds) * time.Second,
 		Attempts:      attempts,
-	})
+	}
 }
 
 // Ping sends the smallest request that shows whether a model answers.

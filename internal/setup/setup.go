@@ -126,6 +126,10 @@ func (s *Sealed) Replace(files seal.Files) error {
 	if err := Check(s.Dir, files); err != nil {
 		return err
 	}
+	return s.commit(files)
+}
+
+func (s *Sealed) commit(files seal.Files) error {
 	release, err := s.lock()
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/wording"
 )
 
 // A key counts as an answer only if the keyboard rests before it and after it.
@@ -15,6 +16,9 @@ const (
 	restBefore = 500 * time.Millisecond
 	restAfter  = 250 * time.Millisecond
 )
+
+// answerKeys are the keys that some card offers.
+const answerKeys = "ynega"
 
 // Choice is the key that the owner pressed on a card.
 type Choice struct {
@@ -55,7 +59,7 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error
 	limit := c.screen.width()
 	lines := card(approval, limit)
 	if room := c.screen.room(); room > 0 && len(lines) >= room {
-		lines = append(lines, line{yellow.of(fmt.Sprintf("The card has %s lines. Scroll up to read it all.", Count(len(lines))))})
+		lines = append(lines, line{yellow.of(fmt.Sprintf("The card has %s lines. Scroll up to read it all.", wording.Count(len(lines))))})
 	}
 	keys, question := choices(approval)
 	c.screen.print(lines...)
@@ -66,6 +70,7 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error
 	case err != nil:
 		c.screen.Hint("Not answered.")
 	case answer.Edit:
+		c.screen.Hint("Opening your editor.")
 	case answer.Grant && approval.Folder == "":
 		c.screen.Hint("You approved, and granted the destination.")
 	case answer.Grant:
@@ -99,8 +104,12 @@ func (c *Console) readAnswer(ctx context.Context, answers map[string]Choice, que
 		if k.name == ctrl('C') {
 			return Choice{}, ErrInterrupted
 		}
-		if answer, ok := answers[strings.ToLower(k.text)]; ok && armed && !k.pasted && c.rests(ctx) {
-			return answer, nil
+		letter := strings.ToLower(k.text)
+		if len(letter) == 1 && strings.Contains(answerKeys, letter) && armed && !k.pasted && c.rests(ctx) {
+			if answer, offered := answers[letter]; offered {
+				return answer, nil
+			}
+			c.screen.Hint("This card does not offer [" + letter + "].")
 		}
 		c.screen.print()
 	}

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"albert/internal/wording"
 )
 
 var promptMargin = span{"> ", "1;32"}
@@ -93,7 +95,7 @@ func message(text string, limit int) []line {
 	const kept = 10
 	lines := wrapAll(proseLines(text+"\n", plain), limit-marginWidth)
 	if omitted := len(lines) - 2*kept; omitted > kept {
-		note := line{dim.of("… " + Count(omitted) + " more lines …")}
+		note := line{dim.of("… " + wording.Count(omitted) + " more lines …")}
 		lines = slices.Replace(lines, kept, kept+omitted, note)
 	}
 	return behind(promptMargin, blank(marginWidth), lines)

@@ -3,11 +3,11 @@ package terminal
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"albert/api"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 // The margins that mark each line of a model's text as that model's.
@@ -106,7 +106,7 @@ func callDetails(call api.Call, limit int) []line {
 		detail("rule", call.Rule)
 	}
 	detail("remedy", call.Remedy)
-	lines = append(lines, fileLines(call.Files, call.Changed, limit)...)
+	lines = append(lines, fileLines(api.Change{Files: call.Files, Groups: call.Groups, Changed: call.Changed}, asDone, limit)...)
 	for _, note := range call.Notes {
 		detail("note", note)
 	}
@@ -116,45 +116,15 @@ func callDetails(call api.Call, limit int) []line {
 	return lines
 }
 
-// fileLines lists the first of the changed files, and counts the rest.
-func fileLines(files []api.File, changed, limit int) []line {
-	var lines []line
-	for _, file := range files {
-		path := file.Path
-		if file.From != "" {
-			path = file.From + " → " + file.Path
-		}
-		lines = append(lines, remark(dim.of(file.Kind+" "), path, limit)...)
-	}
-	if more := changed - len(files); more > 0 {
-		lines = append(lines, line{dim.of("and " + Count(more) + " more")})
-	}
-	return lines
-}
-
-// Files prints the first of the changed files, and counts the rest.
-func (s *Screen) Files(files []api.File, changed int) {
-	s.print(behind(blank(2), blank(2), fileLines(files, changed, s.width()-2))...)
-}
-
 // footer gives a turn's cost, and the way to take it back.
 func footer(turn api.Turn, limit int) []line {
 	used := turn.Tokens
 	lines := []line{{dim.of(fmt.Sprintf("Tokens: %s fresh, %s cached, %s output",
-		Count(used.Input), Count(used.Cached), Count(used.Output)))}}
+		wording.Count(used.Input), wording.Count(used.Cached), wording.Count(used.Output)))}}
 	if slices.ContainsFunc(turn.Calls, func(c api.Call) bool { return len(c.Files) > 0 && !c.Late }) {
 		lines = append(lines, line{dim.of("Undo: albert undo " + turn.ID)})
 	}
 	return wrapAll(lines, limit)
-}
-
-// Count writes a count with its thousands set apart.
-func Count(n int) string {
-	digits := strconv.Itoa(n)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
 }
 
 // Note prints one remark of Albert's own, which may quote untrusted text.

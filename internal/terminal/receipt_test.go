@@ -46,6 +46,18 @@ Undo: albert undo t1
 	}
 }
 
+func TestUndoSaysWhatItDid(t *testing.T) {
+	var out strings.Builder
+	NewScreen(&out).Undone(api.Change{Groups: []api.FileGroup{
+		{Kind: "not restored", Path: "/w/big", Count: 1},
+		{Kind: "added", Path: "/w/.venv", Count: 1490}, {Kind: "deleted", Path: "/w/a", Count: 1},
+		{Kind: "changed", Path: "/w/b", Count: 1}, {Kind: "moved", From: "/w/old", Path: "/w/new", Count: 1},
+	}})
+	if want := "  not restored /w/big\n  removed 1,490 files in /w/.venv\n  restored /w/a\n  reverted /w/b\n  moved back /w/new → /w/old\n"; out.String() != want {
+		t.Errorf("got\n%s", &out)
+	}
+}
+
 func TestNoTextAddsALineToAReceipt(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 500 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/visible"
 )
 
 // View draws one turn as it happens. Finished Markdown blocks are printed for
@@ -22,6 +23,7 @@ type View struct {
 	calls   []api.Call
 	notice  string
 	status  string
+	judging bool
 	dirty   bool
 	tick    int
 }
@@ -41,7 +43,7 @@ func NewView(screen *Screen) *View {
 
 // Apply takes in an event. It draws nothing.
 func (v *View) Apply(event api.Event) {
-	v.dirty = true
+	v.dirty, v.judging = true, event.Type == api.EventJudging
 	switch {
 	case event.Type == api.EventText:
 		v.reply.WriteString(event.Text)
@@ -127,8 +129,20 @@ func (v *View) activity() []line {
 		lines = append(lines, line{yellow.of("Notice: "), plain.of(v.notice)}.clip(limit))
 	}
 	frames := []rune(spinner)
-	status := fmt.Sprintf("%c %ds · %s", frames[v.tick%len(frames)], int(time.Since(v.began).Seconds()), v.status)
+	status := fmt.Sprintf("%c %ds · %s · %s", frames[v.tick%len(frames)], int(time.Since(v.began).Seconds()), v.stage(), v.status)
 	return append(lines, line{dim.of(status)}.clip(limit))
+}
+
+// stage says what the turn is waiting for.
+func (v *View) stage() string {
+	at := slices.IndexFunc(v.calls, func(c api.Call) bool { return c.Outcome == api.Running })
+	switch {
+	case v.judging:
+		return "waiting for the judge"
+	case at < 0:
+		return "waiting for the model"
+	}
+	return "running " + visible.Clip(v.calls[at].Tool, 64)
 }
 
 // Pause prints the reply so far and removes the draft, so that something else
@@ -138,10 +152,19 @@ func (v *View) Pause() {
 	v.dirty = true
 }
 
+// CameToNothing reports whether a turn failed before the model answered, so that its error says it all.
+func CameToNothing(turn api.Turn) bool {
+	return turn.State == api.TurnFailed && turn.Reply == "" && len(turn.Calls)+len(turn.Notices) == 0 && turn.Tokens == api.Tokens{}
+}
+
 // Finish prints the rest of the reply, and the receipt.
 func (v *View) Finish(turn api.Turn) {
 	v.catchUp(turn.Reply)
 	limit, lines := v.screen.width(), v.settle(v.reply.Len())
+	if CameToNothing(turn) {
+		v.screen.print()
+		return
+	}
 	if v.spoke && v.screen.moves {
 		lines = append(lines, nil)
 	}

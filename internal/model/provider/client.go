@@ -157,6 +157,10 @@ func (c *client) post(ctx context.Context, key string, body []byte) (*http.Respo
 	if err != nil {
 		return nil, err
 	}
+	return c.send(request, key)
+}
+
+func (c *client) send(request *http.Request, key string) (*http.Response, error) {
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "albert")
 	c.dialect.authorize(request.Header, key)

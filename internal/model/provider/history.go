@@ -165,7 +165,7 @@ func acceptable(call model.Call) model.Call {
 // resultText is a result for APIs that have no flag for failure.
 func resultText(result model.Result) string {
 	if result.Failed {
-		return "Error: " + result.Text
+		return "Error: " + strings.TrimPrefix(result.Text, "Failed: ")
 	}
 	if blank(result.Text) {
 		return "(no output)"

@@ -58,18 +58,26 @@ type dialect interface {
 
 // New returns a model that is safe for concurrent use. It does no I/O.
 func New(options Options) (model.Model, error) {
-	preset, known := PresetOf(options.Provider)
-	if !known {
-		return nil, unknownProvider(options.Provider)
-	}
-	base, err := parseBase(cmp.Or(options.BaseURL, preset.BaseURL))
+	c, _, err := newClient(options)
 	if err != nil {
 		return nil, err
 	}
-	options.Model = cmp.Or(options.Model, preset.Model)
-	if options.Model == "" {
+	if c.model == "" {
 		return nil, errors.New("no model is named; give the name that the server knows it by (--model)")
 	}
+	return c, nil
+}
+
+func newClient(options Options) (*client, *url.URL, error) {
+	preset, known := PresetOf(options.Provider)
+	if !known {
+		return nil, nil, unknownProvider(options.Provider)
+	}
+	base, err := parseBase(cmp.Or(options.BaseURL, preset.BaseURL))
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Model = cmp.Or(options.Model, preset.Model)
 	options.ContextTokens = cmp.Or(options.ContextTokens, preset.ContextTokens)
 	options.FirstToken = cmp.Or(options.FirstToken, defaultFirstToken)
 
@@ -90,7 +98,7 @@ func New(options Options) (model.Model, error) {
 	if base.Scheme == "http" {
 		c.keyed = egress.LocalClient(destination)
 	}
-	return c, nil
+	return c, base, nil
 }
 
 func dialectOf(options Options, base *url.URL) dialect {

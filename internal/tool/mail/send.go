@@ -129,8 +129,12 @@ func (l *letter) freeze(ctx context.Context) (frozen tool.Frozen, err error) {
 		l.Files = append(l.Files, file)
 		details = append(details, api.Detail{Name: "Attachment", Text: fmt.Sprintf("%s, %d bytes, SHA-256 %x", visible.Line(file.Name), len(data), sha256.Sum256(data))})
 	}
-	l.digest, err = registry.Hash([]any{l.Outgoing, details, l.draft})
-	return tool.Frozen{Details: details, Digest: l.digest}, err
+	if l.digest, err = registry.Hash([]any{l.Outgoing, details, l.draft}); err != nil {
+		return frozen, err
+	}
+	// A card binds the arguments itself. With the text in here, every edit of the owner's would ask again.
+	digest, err := registry.Hash(details)
+	return tool.Frozen{Details: details, Digest: digest}, err
 }
 
 // answer threads the letter under a mail. Its recipients stay the agent's

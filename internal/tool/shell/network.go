@@ -64,5 +64,6 @@ func (n *network) annotate(note string) string {
 func lacksNetwork(output *excerpt) bool {
 	return slices.ContainsFunc([]string{
 		"Could not resolve host", "Temporary failure in name resolution", "EAI_AGAIN", "Network is unreachable", "GOPROXY=off",
+		"(from versions: none)",
 	}, output.mentions)
 }

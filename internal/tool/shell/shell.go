@@ -50,6 +50,8 @@ type Options struct {
 	Limits  sandbox.Limits
 	// BinDirs is where commands are looked for first.
 	BinDirs []string
+	// Pinned, when set, gives the sandbox.Spec.Pinned of a command.
+	Pinned func(command string) (map[string]string, error)
 }
 
 type shell struct {
@@ -110,7 +112,13 @@ func (s shell) run(ctx context.Context, scope tool.Scope, args arguments, networ
 	}
 	var cached []change.Change
 	defer func() { shelf.Return(cached) }()
-	box, err := s.Backend.Create(ctx, sandbox.Spec{Mounts: mounts, Limits: s.Limits, Cache: shelf.Dir})
+	spec := sandbox.Spec{Mounts: mounts, Limits: s.Limits, Cache: shelf.Dir}
+	if s.Pinned != nil {
+		if spec.Pinned, err = s.Pinned(args.Command); err != nil {
+			return tool.Result{}, err
+		}
+	}
+	box, err := s.Backend.Create(ctx, spec)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -123,6 +131,10 @@ func (s shell) run(ctx context.Context, scope tool.Scope, args arguments, networ
 	if err == nil {
 		cached, _ = box.CopyOutCache() // what cannot be read is not kept
 		result.Text, result.Failed = output.text(network.annotate(s.exitNote(exit, output))), exit.Code != 0
+		if left := box.LeftInHome(); len(left) > 0 {
+			result.Notes = []string{fmt.Sprintf("Not saved: %q. A command's home folder is scratch; "+
+				"write to the workspace, or propose the file through $ALBERT_EXCHANGE.", left)}
+		}
 		return result, nil
 	}
 	result.Release()
@@ -176,6 +188,10 @@ func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
 		return fmt.Sprintf("[exit status %d; commands cannot change files of another user or group, but the file tools can.]", exit.Code)
 	case output.mentions("pyenv: cannot rehash"):
 		return fmt.Sprintf("[exit status %d; the owner's Python is read-only, so install into a venv in the workspace.]", exit.Code)
+	case exit.Code == 127 && output.mentions("command not found"):
+		return "[exit status 127; if the owner has that program on PATH, `albert init --find-toolchains` brings it here.]"
+	case output.mentions("Read-only file system"):
+		return fmt.Sprintf("[exit status %d; only the workspace can be changed, and its .git cannot, so the owner commits.]", exit.Code)
 	case lacksNetwork(output):
 		return fmt.Sprintf("[exit status %d; a command reaches only the hosts named in `hosts`, through $HTTPS_PROXY.]", exit.Code)
 	default:

@@ -122,6 +122,8 @@ func TestResults(t *testing.T) {
 		{arguments{Command: "touch made"}, "[no output]", false, 1},
 		{arguments{Command: "#" + strings.Repeat("x", maxCommand-1)}, "[no output]", false, 0},
 		{arguments{Command: "touch made; printf oops; exit 3"}, "oops\n[exit status 3]", true, 1},
+		{arguments{Command: "no-such-program"}, "`albert init --find-toolchains` brings it here.]", true, 0},
+		{arguments{Command: "touch " + f.docs + "/x"}, "so the owner commits.]", true, 0},
 		{arguments{Command: "seq 100000"}, "\n99999\n100000\n", false, 0},
 		{arguments{Command: "touch made; sleep 60", TimeoutSeconds: 1},
 			"[stopped at the time limit of 1s; its changes were dropped. timeout_seconds can be up to 3600.]", true, 0},

@@ -1,0 +1,32 @@
+package setup
+
+import (
+	"slices"
+
+	"albert/internal/config"
+)
+
+// MissingFolders lists the declared folders that are gone, each of which stops the start.
+func MissingFolders(c config.Config) []string {
+	return slices.DeleteFunc(slices.Concat(c.Workspaces, c.References), func(path string) bool { return isFolder(expand(path)) })
+}
+
+// ReplaceFolders is Replace for the two lists of folders. It lets a folder that
+// was missing before stay so, since a repair can take more than one step.
+func (s *Sealed) ReplaceFolders(workspaces, references []string) (err error) {
+	missing := MissingFolders(s.Config)
+	present := func(folders []string) []string {
+		return slices.DeleteFunc(slices.Clone(folders), func(path string) bool { return slices.Contains(missing, path) })
+	}
+	checked := s.Config
+	checked.Workspaces, checked.References = present(workspaces), present(references)
+	if _, err := layers(s.Dir, checked); err != nil {
+		return err
+	}
+	files := s.Files
+	files.Config, err = config.Update(files.Config, func(c *config.Config) { c.Workspaces, c.References = workspaces, references })
+	if err != nil {
+		return err
+	}
+	return s.commit(files)
+}
