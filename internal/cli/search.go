@@ -32,7 +32,7 @@ func (a *app) searchCommand() *cobra.Command {
 	set := plainCommand("set PROVIDER [URL]", "Let the agent send queries to searxng or brave, without asking",
 		"albert search set searxng http://localhost:8888\nalbert search set brave < key.txt", a.setSearch)
 	remove := a.command("remove", "Remove the search provider and its key", "albert search remove", func(ctx context.Context, c *client.Client, _ []string) error {
-		return resealSearch(ctx, a, c, api.RemoveSearch, api.None{}, "Removed the search provider.")
+		return reseal(ctx, a, c, api.RemoveSearch, api.None{}, "Removed the search provider.")
 	})
 	return group("search", "Set up web search", show, set, remove)
 }
@@ -52,11 +52,12 @@ func (a *app) setSearch(ctx context.Context, args []string) (err error) {
 		}
 	}
 	return a.connected(ctx, func(c *client.Client) error {
-		return resealSearch(ctx, a, c, api.SetSearch, search, "Search is set up. The agent can send it queries without asking, and they may hold your data.")
+		return reseal(ctx, a, c, api.SetSearch, search, "Search is set up. The agent can send it queries without asking, and they may hold your data.")
 	})
 }
 
-func resealSearch[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In, done string) error {
+// reseal calls a route that restarts the orchestrator, and says what was done.
+func reseal[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In, done string) error {
 	err := a.restarting(ctx, c, func(ctx context.Context) error {
 		_, err := client.Call(ctx, c, route, in)
 		return err

@@ -13,7 +13,7 @@ import (
 var builtInTools = []string{
 	"read_file", "write_file", "edit_file", "set_cells", "list_dir", "search_files", "move_files", "shell", "compute",
 	"report_concern", "web_fetch", "web_search", "browser", "remember", "recall", "remind", "list_mail",
-	"read_mail", "archive_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill",
+	"read_mail", "archive_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill", "find_tools",
 }
 
 // builtInRules and builtInFamilies are the names, and the starts of names, under

@@ -22,6 +22,9 @@ func (c *core) closedHosts(file registry.File) (closed egress.Closed) {
 	for _, channel := range file.Channels {
 		urls = append(urls, channel.Server, channel.Webhook, "http://"+channel.Listen)
 	}
+	for _, server := range file.Servers {
+		urls = append(urls, server.URL)
+	}
 	for _, address := range urls {
 		if u, err := url.Parse(address); err == nil && u.Host != "" {
 			closed = append(closed, egress.Destination(u))

@@ -30,6 +30,8 @@ var features = []func(*core) (feature, error){
 	accountRoutes,
 	mailTools,
 	programTools,
+	mcpTools,
+	skillTools,
 }
 
 const buildCacheBytes = 2 << 30
@@ -37,7 +39,7 @@ const buildCacheBytes = 2 << 30
 func workspaceTools(c *core) (feature, error) {
 	commands, err := shell.Tool(shell.Options{
 		Backend: c.backend, Broker: c.broker(), Limits: c.sealed.SandboxLimits(), BinDirs: c.sealed.ToolchainBins(),
-		Cache: buildcache.New(filepath.Join(c.path(home.Cache), "build"), buildCacheBytes),
+		Cache: buildcache.New(filepath.Join(c.path(home.Cache), "build"), buildCacheBytes), Pinned: c.skills().Mounts,
 	})
 	return feature{tools: append(files.Tools(), commands, compute.Tool(), concern.Tool())}, err
 }

@@ -54,8 +54,12 @@ type ServerTool struct {
 	Effects Declaration `json:"effects,omitzero"`
 }
 
-// TokenName names the secret that holds a remote server's token.
-func (s Server) TokenName() string { return "mcp-token-" + s.Name }
+// TokenName names the secret that holds a remote server's token. It depends on
+// the URL, so that a server that replaces this one cannot get the token.
+func (s Server) TokenName() string {
+	sum, _ := Hash(s.URL) // a string always has JSON
+	return "mcp-" + s.Name + "-" + sum[:16]
+}
 
 // Check refuses a server that could not be used, or only unsafely.
 func (s Server) Check() error {
