@@ -15,6 +15,7 @@ import (
 	"albert/api"
 	"albert/client"
 	"albert/internal/home"
+	"albert/internal/terminal"
 )
 
 // editAndApprove opens an outbox item in the owner's editor, and approves it as
@@ -110,7 +111,7 @@ func (a *app) draftAlways(ctx context.Context, c *client.Client, card api.Approv
 		err = home.WriteFile(draft, append(text, card.Always...))
 	}
 	if err == nil {
-		a.warnf("A rule for this is drafted, and not yet in force. Review and save it with `albert constitution edit`.\n")
+		terminal.NewScreen(a.err).Note("Note", "A rule for this is drafted, and not yet in force. Review and save it with `albert constitution edit`.")
 	}
 	return err
 }

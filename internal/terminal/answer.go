@@ -48,6 +48,19 @@ func choices(approval api.Approval) (map[string]Choice, line) {
 	return keys, question
 }
 
+// wrapKeys breaks a question between its keys, so that each stays beside its meaning.
+func wrapKeys(question line, limit int) []line {
+	lines := []line{question[:2:2]}
+	for _, offer := range question[2:] {
+		if last := &lines[len(lines)-1]; last.width()+(line{offer}).width() <= limit {
+			*last = append(*last, offer)
+		} else {
+			lines = append(lines, line{offer})
+		}
+	}
+	return wrapAll(lines, limit)
+}
+
 // Ask shows an approval and reads a one-key answer. It returns ErrInterrupted
 // on Ctrl-C, and ctx's error if the question is withdrawn.
 func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error) {
@@ -63,7 +76,7 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error
 	}
 	keys, question := choices(approval)
 	c.screen.print(lines...)
-	answer, err := c.readAnswer(ctx, keys, question.wrap(limit))
+	answer, err := c.readAnswer(ctx, keys, wrapKeys(question, limit))
 	switch {
 	case errors.Is(err, context.Canceled):
 		c.screen.Hint("Closed: this was answered elsewhere, or has ended.")

@@ -118,3 +118,13 @@ func TestDiffKeepsItsTabsAndNoEscape(t *testing.T) {
 		t.Errorf("got %q", &out)
 	}
 }
+
+func TestAKeyStaysBesideItsMeaning(t *testing.T) {
+	_, question := choices(api.Approval{Kind: api.OutboxCard, Grantable: true, Always: "a rule"})
+	for limit := 50; limit < 120; limit++ {
+		got := textOf(wrapKeys(question, limit))
+		if !strings.Contains(got, "[a] yes, and draft a rule") || !strings.Contains(got, "[g] yes, for an hour in this conversation") {
+			t.Errorf("at %d columns:\n%s", limit, got)
+		}
+	}
+}
