@@ -195,3 +195,10 @@ func TestACommandThatWritesToItsHomeIsToldThatNothingWasSaved(t *testing.T) {
 	o.holds(out, `note: Not saved: ["~/out/report.pdf"].`)
 	o.holds(o.heard(), "Not saved: ")
 }
+
+func TestExplainGivesOnlyTheReasonThatApplies(t *testing.T) {
+	o := newOwner(t)
+	if out := o.run("explain", "shell", `{"command":"ls"}`); !strings.Contains(out, "can be undone") || strings.Contains(out, "site") {
+		t.Error(out)
+	}
+}

@@ -251,3 +251,9 @@ func TestRulesDoNotShareNames(t *testing.T) {
 		}
 	}
 }
+
+func TestCurlyQuotesAreNamed(t *testing.T) {
+	if _, err := Parse([]byte("```toml\n[[rule]]\nverdict = “deny”\n```\n"), "/home/ada"); err == nil || !strings.Contains(err.Error(), "line 3: this is not valid TOML: use straight quotes") {
+		t.Errorf("got %v", err)
+	}
+}

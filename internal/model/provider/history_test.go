@@ -152,3 +152,9 @@ func BenchmarkEncode(b *testing.B) {
 		}
 	}
 }
+
+func TestAFailureIsMarkedOnce(t *testing.T) {
+	if got := resultText(model.Result{Text: "Failed: no", Failed: true}); got != "Error: no" {
+		t.Errorf("got %q", got)
+	}
+}
