@@ -26,6 +26,13 @@ func (c Closed) Client(local bool) *http.Client {
 	return client
 }
 
+// Dialer connects under the same rules as Client.
+func (c Closed) Dialer(local bool) func(ctx context.Context, hostPort string) (net.Conn, error) {
+	return func(ctx context.Context, hostPort string) (net.Conn, error) {
+		return c.visit(local, resolve).dial(ctx, "tcp", hostPort)
+	}
+}
+
 // Names reports whether a host:port is on the list by that very name.
 func (c Closed) Names(destination string) bool {
 	host, port := splitHost(destination)

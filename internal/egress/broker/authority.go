@@ -18,13 +18,16 @@ import (
 	"time"
 )
 
+// maxIssued bounds the certificates that are kept, since a page can name hosts without end.
+const maxIssued = 256
+
 // authority signs certificates for one sandbox. Its key never leaves this process.
 type authority struct {
 	key  *ecdsa.PrivateKey
 	root *x509.Certificate
 
 	mu     sync.Mutex
-	issued map[string]*tls.Certificate // by host, and only for granted ones
+	issued map[string]*tls.Certificate // by host
 }
 
 func newAuthority() (*authority, error) {
@@ -72,6 +75,9 @@ func (a *authority) certificate(host string) (*tls.Certificate, error) {
 	signed, err := x509.CreateCertificate(rand.Reader, leaf, a.root, key.Public(), a.key)
 	if err != nil {
 		return nil, err
+	}
+	if len(a.issued) >= maxIssued {
+		clear(a.issued)
 	}
 	a.issued[host] = &tls.Certificate{Certificate: [][]byte{signed, a.root.Raw}, PrivateKey: key}
 	return a.issued[host], nil

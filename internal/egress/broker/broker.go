@@ -31,6 +31,11 @@ type Request struct {
 	// still holding stand-ins, and refuses it with an error. If it reads the
 	// body it must put one back. It is called concurrently.
 	Check func(*http.Request) error
+	// Local, when set beside Check, leaves the choice of hosts to Check. A host
+	// is then reached at a loopback or private address only if Local says so.
+	Local func(hostPort string) bool
+	// Failed, when set, hears of each request that passed Check and got no reply.
+	Failed func(*http.Request, error)
 	// Report, when set, hears what was refused or failed, and the remedy. It is
 	// called concurrently, and never after the proxy was closed.
 	Report func(problem string)

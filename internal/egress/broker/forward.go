@@ -51,6 +51,9 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request, scheme string, t
 	}
 	_ = http.NewResponseController(w).EnableFullDuplex() // a host may answer before it has read all
 	reply, err := p.transport.RoundTrip(out)
+	if err != nil && p.failed != nil {
+		p.failed(out, err)
+	}
 	if errors.Is(err, egress.ErrRefused) {
 		return err
 	}

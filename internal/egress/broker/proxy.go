@@ -18,6 +18,8 @@ type proxy struct {
 	granted   sites
 	closed    egress.Closed
 	check     func(*http.Request) error
+	local     func(hostPort string) bool // nil unless check chooses the hosts
+	failed    func(*http.Request, error)
 	lender    *lender
 	authority *authority // nil if nothing is decrypted
 	limits    limits
@@ -35,6 +37,9 @@ func (b *Broker) newProxy(request Request) (*proxy, error) {
 		return nil, err
 	}
 	p := &proxy{granted: granted, closed: b.Closed, check: request.Check, reporter: request.Report, limits: b.limits}
+	if p.check != nil {
+		p.local, p.failed = request.Local, request.Failed
+	}
 	if p.lender, err = newLender(b.secrets, loans); err != nil {
 		return nil, err
 	}
@@ -103,7 +108,7 @@ func (p *proxy) admit(scheme, authority string) (site, error) {
 	switch {
 	case !ok:
 		return site{}, refusal("the proxy takes http and https URLs and CONNECT, each with a valid host")
-	case !p.granted.cover(target):
+	case !p.granted.cover(target) && p.local == nil:
 		name := target.authority(scheme)
 		return site{}, refusal(fmt.Sprintf("%s is not granted to this call; ask again with %q among its hosts", name, name))
 	}
@@ -115,7 +120,11 @@ func (p *proxy) dial(ctx context.Context, _, destination string) (net.Conn, erro
 	if target, _ := parseSite(destination); lendsTo(p.lender.loans, target) {
 		closed = nil
 	}
-	conn, err := closed.DialGranted(ctx, destination)
+	dial := closed.DialGranted
+	if p.local != nil {
+		dial = closed.Dialer(p.local(destination))
+	}
+	conn, err := dial(ctx, destination)
 	if err != nil {
 		return nil, err
 	}
