@@ -43,7 +43,7 @@ func download(ctx context.Context, client *http.Client, address string, header h
 	header.Set("User-Agent", userAgent)
 	reply, err := client.Do(request)
 	if err != nil {
-		return response{}, explain(ctx, err)
+		return response{}, Explain(ctx, err)
 	}
 	defer reply.Body.Close()
 	got := response{status: reply.StatusCode, header: reply.Header}
@@ -53,7 +53,7 @@ func download(ctx context.Context, client *http.Client, address string, header h
 	limit := limitMB << 20
 	if reply.ContentLength <= limit {
 		if got.body, err = io.ReadAll(io.LimitReader(reply.Body, limit+1)); err != nil {
-			return response{}, explain(ctx, err)
+			return response{}, Explain(ctx, err)
 		}
 	}
 	if max(reply.ContentLength, int64(len(got.body))) > limit {
@@ -62,7 +62,8 @@ func download(ctx context.Context, client *http.Client, address string, header h
 	return got, nil
 }
 
-func explain(ctx context.Context, err error) error {
+// Explain says why a request failed, in fixed words.
+func Explain(ctx context.Context, err error) error {
 	var (
 		lookup      *net.DNSError
 		certificate *tls.CertificateVerificationError

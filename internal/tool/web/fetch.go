@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,8 @@ type Fetcher struct {
 	Found    *Found
 	Closed   egress.Closed
 	Patience time.Duration
+
+	tool string // whose rules apply, if not web_fetch's
 }
 
 type fetchArguments struct{ URL, Question string }
@@ -53,8 +56,8 @@ const (
 	typed
 )
 
-// visit is one call of web_fetch.
-type visit struct {
+// Visit is one call that loads a link.
+type Visit struct {
 	*Fetcher
 	scope  tool.Scope
 	first  Link
@@ -68,63 +71,101 @@ func fetching(site gate.Destination) gate.Effects {
 }
 
 func (f *Fetcher) describe(scope tool.Scope, arguments fetchArguments) (tool.Action, error) {
-	link, err := Parse(arguments.URL)
+	v, err := f.Plan(scope, arguments.URL)
 	if err != nil {
 		return tool.Action{}, err
 	}
-	if f.Closed.Names(link.HostPort()) {
-		return tool.Action{}, errClosed
-	}
-	v := visit{Fetcher: f, scope: scope, first: link}
-	action := tool.Action{Effects: fetching(f.site(link)), Summary: link.String()}
-	switch {
-	case Typed(scope.OwnerSaid(), link):
-		v.origin = typed
-	case scope.Gate(action.Effects).Verdict == gate.Allow:
-	case f.Found.offers(scope, link) && (!link.Literal() || f.listed(link)):
-		v.origin = searched
-	default:
-		v.asked = true
-	}
-	if v.origin != composed {
-		action.Granted = action.Effects.Destinations
-	}
+	action := v.Action()
 	action.Run = func(ctx context.Context) (tool.Result, error) { return v.read(ctx, arguments.Question) }
 	return action, nil
 }
 
-// listed reports whether the constitution names the link's very host and port.
-func (f *Fetcher) listed(link Link) bool {
-	return f.Policy.Lists(fetchName, gate.Destination{Kind: gate.Site, Name: link.HostPort()})
+// For gives a Fetcher that plans the visits of another tool.
+func (f Fetcher) For(tool string) *Fetcher {
+	f.tool = tool
+	return &f
 }
 
-// site names a link for the gate, with even a usual port if the constitution does.
-func (f *Fetcher) site(link Link) gate.Destination {
-	if f.listed(link) {
+// Plan works out who wrote a URL, and so what a visit to it may do.
+func (f *Fetcher) Plan(scope tool.Scope, url string) (Visit, error) {
+	link, err := Parse(url)
+	if err != nil {
+		return Visit{}, err
+	}
+	if f.Closed.Names(link.HostPort()) {
+		return Visit{}, errClosed
+	}
+	v := Visit{Fetcher: f, scope: scope, first: link}
+	switch {
+	case Typed(scope.OwnerSaid(), link):
+		v.origin = typed
+	case scope.Gate(fetching(f.Site(link))).Verdict == gate.Allow:
+	case f.Found.offers(scope, link) && (!link.Literal() || f.Listed(link)):
+		v.origin = searched
+	default:
+		v.asked = true
+	}
+	return v, nil
+}
+
+// Action describes the visit as a plain fetch, and lacks only Run.
+func (v Visit) Action() tool.Action {
+	action := tool.Action{Effects: fetching(v.Site(v.first)), Summary: v.first.String()}
+	if v.origin != composed {
+		action.Granted = action.Effects.Destinations
+	}
+	return action
+}
+
+// Link is where the visit starts.
+func (v Visit) Link() Link { return v.first }
+
+// Composed reports whether the URL can hold the model's own bytes.
+func (v Visit) Composed() bool { return v.origin == composed }
+
+// Begin counts a search link against those of its turn.
+func (v Visit) Begin() error {
+	if v.origin == searched && !v.Found.claim(v.scope, v.first) {
+		return fmt.Errorf("this turn has fetched its %d search links; call again to ask the owner", foundPerTurn)
+	}
+	return nil
+}
+
+// Follows reports whether the gate lets the visit go on to a link, as for a redirect.
+func (v Visit) Follows(to Link) bool { return v.gateRedirect(v.first, to) == nil }
+
+// Listed reports whether the constitution names the link's very host and port.
+func (f *Fetcher) Listed(link Link) bool {
+	return f.Policy.Lists(cmp.Or(f.tool, fetchName), gate.Destination{Kind: gate.Site, Name: link.HostPort()})
+}
+
+// Site names a link for the gate, with even a usual port if the constitution does.
+func (f *Fetcher) Site(link Link) gate.Destination {
+	if f.Listed(link) {
 		return gate.Destination{Kind: gate.Site, Name: link.HostPort()}
 	}
 	return link.Site()
 }
 
-// trusted reports whether the agent may hear what the link's site says.
-func (v visit) trusted(link Link) bool {
-	return v.Policy.Trusts(v.site(link)) || v.origin == typed && link.twin(v.first)
+// Trusted reports whether the agent may hear what the link's site says.
+func (v Visit) Trusted(link Link) bool {
+	return v.Policy.Trusts(v.Site(link)) || v.origin == typed && link.twin(v.first)
 }
 
-// local reports whether the link may lead to a loopback or private address. A
+// Local reports whether the link may lead to a loopback or private address. A
 // name that the owner typed or approved does not show where it leads.
-func (v visit) local(link Link) bool {
-	return v.listed(link) || (v.origin == typed || v.asked) && link.Literal() && link.HostPort() == v.first.HostPort()
+func (v Visit) Local(link Link) bool {
+	return v.Listed(link) || (v.origin == typed || v.asked) && link.Literal() && link.HostPort() == v.first.HostPort()
 }
 
-func (v visit) read(ctx context.Context, question string) (tool.Result, error) {
-	if v.origin == searched && !v.Found.claim(v.scope, v.first) {
-		return tool.Result{}, fmt.Errorf("this turn has fetched its %d search links; call again to ask the owner", foundPerTurn)
+func (v Visit) read(ctx context.Context, question string) (tool.Result, error) {
+	if err := v.Begin(); err != nil {
+		return tool.Result{}, err
 	}
 	last, got, err := v.follow(ctx)
 	if stop := (*detour)(nil); errors.As(err, &stop) {
 		// The site wrote the address, so it is withheld like the site's other words.
-		return tool.Result{Text: "Failed: " + stop.Error(), Failed: true, Withheld: !v.trusted(last)}, nil
+		return tool.Result{Text: "Failed: " + stop.Error(), Failed: true, Withheld: !v.Trusted(last)}, nil
 	}
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("could not fetch the page: %w", err)
@@ -138,17 +179,17 @@ func (v visit) read(ctx context.Context, question string) (tool.Result, error) {
 		return tool.Result{}, err
 	}
 	heading := "The reader's answer about " + last.url.Host + " (untrusted):\n"
-	return tool.Result{Text: heading + answer, Withheld: !v.trusted(last)}, nil
+	return tool.Result{Text: heading + answer, Withheld: !v.Trusted(last)}, nil
 }
 
 // follow downloads a page through its redirects, and gives the last link that it asked for.
-func (v visit) follow(ctx context.Context) (Link, response, error) {
+func (v Visit) follow(ctx context.Context) (Link, response, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, v.Patience, fmt.Errorf("it did not arrive within %v", v.Patience))
 	defer cancel()
 	link := v.first
 	for range maxRedirects + 1 {
 		accept := http.Header{"Accept": {"text/html,text/*;q=0.9,*/*;q=0.8"}}
-		got, err := download(ctx, v.Closed.Client(v.local(link)), link.String(), accept, maxPageMB)
+		got, err := download(ctx, v.Closed.Client(v.Local(link)), link.String(), accept, maxPageMB)
 		if err != nil || got.succeeded() {
 			return link, got, err
 		}
@@ -183,15 +224,15 @@ func (d *detour) Error() string {
 // gateRedirect lets a link that holds none of the model's bytes lead anywhere
 // that no rule closes. A composed one could pass them on, so it leaves its own
 // site only for one that the gate allows by itself.
-func (v visit) gateRedirect(from, to Link) error {
-	site, home := v.site(to), to.Site() == v.first.Site()
+func (v Visit) gateRedirect(from, to Link) error {
+	site, home := v.Site(to), to.Site() == v.first.Site()
 	var granted []gate.Destination
 	if v.origin != composed || home {
 		granted = append(granted, site)
 	}
 	decision := v.scope.Gate(fetching(site), granted...)
 	// What asks at this step also asked at the first, and was answered there.
-	first := v.site(v.first)
+	first := v.Site(v.first)
 	answered := decision.Verdict == gate.Ask && granted != nil && decision == v.scope.Gate(fetching(first), first) &&
 		(home || decision.Rule == "channel-policy")
 	switch {

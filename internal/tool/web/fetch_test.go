@@ -16,13 +16,13 @@ import (
 )
 
 // newVisit stands at the start of a call, under the usual channels.
-func newVisit(t *testing.T, policy *gate.Policy, channel gate.Channel, from origin, url string) visit {
+func newVisit(t *testing.T, policy *gate.Policy, channel gate.Channel, from origin, url string) Visit {
 	policy.Channels = gate.DefaultChannels()
 	decide := func(effects gate.Effects, granted ...gate.Destination) gate.Decision {
 		return policy.Decide(gate.Call{Tool: fetchName, Effects: effects, Channel: channel, Labels: gate.Private, Granted: granted})
 	}
 	fetcher := &Fetcher{Policy: policy, Found: &Found{}, Patience: Patience}
-	return visit{Fetcher: fetcher, scope: tool.Scope{Gate: decide, OwnerSaid: func() []string { return nil }}, first: mustParse(t, url), origin: from}
+	return Visit{Fetcher: fetcher, scope: tool.Scope{Gate: decide, OwnerSaid: func() []string { return nil }}, first: mustParse(t, url), origin: from}
 }
 
 func address(t *testing.T, pattern string) gate.Address {
@@ -68,8 +68,8 @@ func TestRedirectRules(t *testing.T) {
 		{gate.Job, composed, "receives.test", "other.test", false, false},
 	} {
 		v, to := newVisit(t, policy, tc.channel, tc.origin, tc.from), mustParse(t, tc.to)
-		if err := v.gateRedirect(v.first, to); (err == nil) != tc.followed || v.trusted(to) != tc.agentHear {
-			t.Errorf("%+v: got %v, trusted %v", tc, err, v.trusted(to))
+		if err := v.gateRedirect(v.first, to); (err == nil) != tc.followed || v.Trusted(to) != tc.agentHear {
+			t.Errorf("%+v: got %v, trusted %v", tc, err, v.Trusted(to))
 		}
 	}
 }
@@ -95,7 +95,7 @@ func TestWhichLinksMayBeLocal(t *testing.T) {
 		{composed, false, "docs.test", "docs.test", false},
 	} {
 		v := newVisit(t, policy, gate.Terminal, tc.origin, tc.first)
-		if v.asked = tc.asked; v.local(mustParse(t, tc.at)) != tc.want {
+		if v.asked = tc.asked; v.Local(mustParse(t, tc.at)) != tc.want {
 			t.Errorf("%+v: got %v", tc, !tc.want)
 		}
 	}

@@ -136,3 +136,6 @@ func (l Link) resolve(location string) (Link, error) {
 func (l Link) twin(other Link) bool {
 	return strings.TrimPrefix(l.url.Host, "www.") == strings.TrimPrefix(other.url.Host, "www.")
 }
+
+// Secure reports whether the link is an https one.
+func (l Link) Secure() bool { return l.url.Scheme == "https" }

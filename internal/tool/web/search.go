@@ -56,6 +56,9 @@ func (s *Searcher) describe(scope tool.Scope, arguments struct{ Query string }) 
 	if err != nil {
 		return tool.Action{}, err
 	}
+	if scope.Channel == gate.Job && !scope.Permit.Search {
+		return tool.Action{}, errors.New("this job was not given web search")
+	}
 	effects := fetching(base.Site())
 	return tool.Action{
 		Effects: effects, Summary: query,
