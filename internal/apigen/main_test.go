@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -16,6 +17,25 @@ func TestTheOutputsAreFresh(t *testing.T) {
 	for name, draw := range outputs {
 		if saved, _ := os.ReadFile(filepath.Join("../..", name)); !bytes.Equal(saved, draw(api)) {
 			t.Errorf("%s is stale; run `go generate ./api`", name)
+		}
+	}
+}
+
+func TestOnlyTheseRoutesAreOpenToOthersThanTheOwner(t *testing.T) {
+	api, err := read("../../api")
+	if err != nil {
+		t.Fatal(err)
+	}
+	open := map[string][]string{}
+	for _, r := range api.routes {
+		open[r.access] = append(open[r.access], r.name)
+	}
+	for access, want := range map[string]string{
+		"anyone": "BeginOIDC FinishOIDC GetLoginOptions RedeemLink",
+		"agent":  "AnswerTool GetConversation GetStatus ListConversations ServeTools StartTurn StopTurn WatchTurn",
+	} {
+		if got := strings.Join(slices.Sorted(slices.Values(open[access])), " "); got != want {
+			t.Errorf("%s may call %s, want %s", access, got, want)
 		}
 	}
 }

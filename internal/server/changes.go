@@ -27,7 +27,10 @@ func (s *Server) changeRoutes(mux *http.ServeMux) {
 	Handle(mux, api.ShowChange, s.diff(journal.Diff))
 	Handle(mux, api.ShowProposal, s.diff(journal.ProposalDiff))
 	Handle(mux, api.Undo, s.land("undo", "undid your changes to", journal.Undo))
-	Handle(mux, api.ApplyProposal, s.land("proposal", "applied your proposal for", func(id string) (change.Entry, error) {
+	// A proposal can plant a file that the host runs as the owner, which is worth every admin route.
+	apply := api.ApplyProposal
+	apply.Access = api.Admin
+	Handle(mux, apply, s.land("proposal", "applied your proposal for", func(id string) (change.Entry, error) {
 		return journal.ApplyProposal(s.Dispatcher.Files.View(), id)
 	}))
 	Act(mux, api.DiscardProposal, func(proposal api.Ref) error {

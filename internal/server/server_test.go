@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"albert/api"
+	"albert/internal/dispatch"
 	"albert/internal/registry"
 	"albert/internal/tool/program"
 )
@@ -59,5 +60,18 @@ func TestAProgramLearnsNothingOfTheRulesOrOfOtherCalls(t *testing.T) {
 	sent := w.Body.String()
 	if strings.Contains(sent, "DECOY") || strings.Contains(sent, `"tier":3`) || !strings.Contains(sent, "the reply") || !strings.Contains(sent, "denied") {
 		t.Errorf("the program was sent %s", sent)
+	}
+}
+
+func TestAStaleLoginAppliesNoProposal(t *testing.T) {
+	mux := http.NewServeMux()
+	(&Server{Dispatcher: &dispatch.Dispatcher{}}).changeRoutes(mux)
+	// The body is malformed, so a caller that is let in gets a 400.
+	for access, want := range map[api.Access]int{api.Admin: 400, api.Owner: 403, api.Agent: 403} {
+		w, ctx := httptest.NewRecorder(), WithCaller(t.Context(), Caller{Access: access})
+		mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, api.ApplyProposal.Path, strings.NewReader("{")))
+		if w.Code != want {
+			t.Errorf("access %d gave %d %s, want %d", access, w.Code, w.Body, want)
+		}
 	}
 }

@@ -34,6 +34,8 @@ func Serve(listener net.Listener, handler http.Handler) *Service {
 		BaseContext:       func(net.Listener) context.Context { return base },
 		ReadHeaderTimeout: 10 * time.Second,
 		ConnState:         s.track,
+		// Otherwise OPTIONS * is answered before the handler has checked it.
+		DisableGeneralOptionsHandler: true,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()
 			closing := s.closing

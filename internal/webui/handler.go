@@ -2,7 +2,6 @@ package webui
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -24,14 +23,19 @@ func (u *UI) handler(port int) http.Handler {
 		harden(w.Header())
 		switch {
 		case !isOwnHost(r.Host, port) || !isOwnOrigin(r):
-			refuse(w, &api.Error{Status: http.StatusForbidden, Message: fmt.Sprintf("Albert answers only its own page, at http://127.0.0.1:%d", port)})
-		case (r.Method == http.MethodGet || r.Method == http.MethodHead) && !strings.HasPrefix(r.URL.Path, "/v1/"):
-			serveAsset(w, r)
-		default:
+			refuse(w, &api.Error{Status: http.StatusForbidden, Message: "Albert answers only its own page, at " + originAt(port)})
+		case r.Method != http.MethodGet && r.Method != http.MethodHead || strings.HasPrefix(r.URL.Path, "/v1/"):
 			u.serveAPI(w, r)
+		case strings.HasPrefix(r.Host, "localhost"):
+			// That name also leads to ::1, where anyone may listen, so no token may be kept under it.
+			http.Redirect(w, r, originAt(port)+r.URL.RequestURI(), http.StatusTemporaryRedirect)
+		default:
+			serveAsset(w, r)
 		}
 	})
 }
+
+func originAt(port int) string { return "http://127.0.0.1:" + strconv.Itoa(port) }
 
 func harden(header http.Header) {
 	header.Set("Content-Security-Policy", policy)

@@ -45,6 +45,7 @@ func (u *UI) loginRoutes(core *attached, origin string) http.Handler {
 		return u.logIn(core, "with a one-time link", time.Now())
 	})
 	server.Act(mux, api.Logout, func(api.None) error {
+		u.links.clear()
 		u.sessions.clear()
 		return core.record("every browser was logged out")
 	})

@@ -160,3 +160,21 @@ func TestALoginNeverCrossesANetworkInClear(t *testing.T) {
 		t.Error("OIDC is on without an issuer")
 	}
 }
+
+func TestThePageRunsOnlyAtTheAddressThatAlbertHolds(t *testing.T) {
+	got := newRig(t).send("GET", "/chat/abc?x=1", "", "Host", "localhost:4000")
+	if got.Code != http.StatusTemporaryRedirect || got.Header().Get("Location") != testOrigin+"/chat/abc?x=1" {
+		t.Errorf("localhost gave %d %v", got.Code, got.Header())
+	}
+}
+
+func TestLoggingOutEndsSessionsAndUnusedLinks(t *testing.T) {
+	r := newRig(t)
+	other := r.token()
+	unused, _ := r.newCode()
+	r.want(http.StatusOK, api.Logout.Path, r.token())
+	r.want(http.StatusUnauthorized, api.GetUsage.Path, other)
+	if r.redeem(unused) != "" {
+		t.Error("a link from before the logout still worked")
+	}
+}

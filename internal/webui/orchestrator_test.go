@@ -123,3 +123,16 @@ func BenchmarkAuditPageOfAMillionEntries(b *testing.B) {
 		})
 	}
 }
+
+func TestTheHostIsCheckedOnARequestForNoPath(t *testing.T) {
+	b := logIn(t, start(t, setuptest.New(t, modeltest.New(t).URL, nil), orchestrator.Options{}))
+	request, err := http.NewRequest(http.MethodOptions, b.origin, nil)
+	hometest.Must(t, err)
+	request.URL.Opaque, request.Host = "*", "rebound.test"
+	response, err := http.DefaultClient.Do(request)
+	hometest.Must(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusForbidden {
+		t.Errorf("OPTIONS * gave %d", response.StatusCode)
+	}
+}

@@ -6,7 +6,6 @@ package webui
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"strconv"
@@ -97,7 +96,7 @@ func (u *UI) Listen() (origin string, err error) {
 		u.port = listener.Addr().(*net.TCPAddr).Port
 		u.service = server.Serve(listener, u.handler(u.port))
 	}
-	return fmt.Sprintf("http://127.0.0.1:%d", u.port), nil
+	return originAt(u.port), nil
 }
 
 // Listening reports whether a port is open.
