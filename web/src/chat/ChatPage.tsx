@@ -50,6 +50,12 @@ function Thread({ id, toggle }: { id: string; toggle: ReactNode }) {
       <div className="scroller">
         <div className="column turns" ref={content}>
           {id ? <Loaded query={transcript}>{({ turns }) => <Turns turns={turns} />}</Loaded> : <Welcome />}
+          {conversation?.channel === "sdk" && (
+            <Notice tone="warn">
+              A program began this conversation. It can read what you write here and every reply, and its messages look
+              like yours.
+            </Notice>
+          )}
           {conversation?.halted && (
             <Notice tone="bad">
               This conversation was halted for good. Read the alert about it, then start a new one.

@@ -13,10 +13,13 @@ import { Sentence } from "../ui/Notice";
 import { Paged } from "../ui/Paged";
 import { Exact, spell } from "../ui/Visible";
 
+const mayHappen: Call["outcome"][] = ["done", "running", "waiting", "held", "unknown"];
+
 /** What really ran. It stands outside the margin of the models' text, where no reply can draw. */
 export function Receipt({ turn }: { turn: Turn }) {
   if (turn.calls.length === 0) return null;
-  const undone = turn.calls.filter(({ outcome }) => !["done", "running", "waiting", "held"].includes(outcome)).length;
+  const unknown = turn.calls.filter(({ outcome }) => outcome === "unknown").length;
+  const undone = turn.calls.filter(({ outcome }) => !mayHappen.includes(outcome)).length;
   return (
     <section className="card receipt" aria-label="Receipt">
       <header>
@@ -24,6 +27,7 @@ export function Receipt({ turn }: { turn: Turn }) {
         <small>
           {plural(turn.calls.length, "call")}
           {undone > 0 && `, ${undone} not done`}
+          {unknown > 0 && `, ${unknown} with an unknown outcome`}
         </small>
         <small className="end">written by code, not by a model</small>
       </header>
@@ -48,7 +52,11 @@ function Line({ call }: { call: Call }) {
       <Badge word={call.outcome} />
     </>
   );
-  const remarks = [call.reason, call.remedy, ...(call.notes ?? [])].filter((remark) => remark !== undefined);
+  // A failure's reason is the tool's own output, which a model may have chosen.
+  const quoted = call.outcome === "failed" && call.reason;
+  const remarks = [!quoted && call.reason, call.remedy, ...(call.notes ?? [])].filter(
+    (text) => typeof text === "string",
+  );
   return (
     <div className="line">
       <Fold summary={summary}>
@@ -60,9 +68,14 @@ function Line({ call }: { call: Call }) {
           {call.rule && ` · rule “${spell(call.rule)}”`}
         </small>
       </Fold>
+      {quoted && (
+        <small className="remark">
+          The call ended with: <Exact text={quoted} />
+        </small>
+      )}
       {remarks.map((remark) => (
         <small key={remark} className="remark">
-          <Sentence text={remark} />
+          <Sentence text={remark} as="line" />
         </small>
       ))}
       {call.proposal && (

@@ -42,12 +42,12 @@ export const TurnView = memo(({ stored }: { stored: Turn }) => {
       <Receipt turn={turn} />
       {turn.notices?.map((notice) => (
         <Notice key={notice}>
-          <Sentence text={notice} />
+          <Sentence text={notice} as="line" />
         </Notice>
       ))}
       {turn.error && (
         <Notice tone={turn.state === "failed" ? "bad" : "warn"} role="status">
-          <Sentence text={turn.error} />
+          <Sentence text={turn.error} as="line" />
         </Notice>
       )}
       <Problem error={error} />

@@ -7,10 +7,10 @@ export function AdminProblem({ error }: { error: Error | null }) {
   if (!(error instanceof ApiError && error.status === 403)) return <Problem error={error} />;
   return (
     <Notice tone="warn" role="alert">
-      <strong>Log in afresh to save this</strong>
+      <strong>Log in afresh to do this</strong>
       <p>
-        It changes what Albert may do, so it needs a login from the last five minutes. Run <code>albert open</code>,
-        come back to this tab and try again. Your draft stays here.
+        It needs a login from the last five minutes. Run <code>albert open</code>, come back to this tab and try again.
+        Your draft stays here.
       </p>
       <IssuerButton />
     </Notice>

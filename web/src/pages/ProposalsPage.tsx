@@ -2,10 +2,11 @@ import { FileDiff } from "lucide-react";
 import { useCall, useRoute } from "../api/queries";
 import { type Proposal, routes } from "../api/schema";
 import { ConversationLink } from "../chat/Conversations";
+import { AdminProblem } from "../login/AdminProblem";
 import { DiffOf } from "../ui/Diff";
 import { Files } from "../ui/Files";
 import { plural, when } from "../ui/format";
-import { Problem, Sentence } from "../ui/Notice";
+import { Sentence } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Paged } from "../ui/Paged";
 import { useSeen } from "../ui/seen";
@@ -48,7 +49,7 @@ function Card({ proposal, place }: { proposal: Proposal; place: number }) {
         </p>
         <Files files={proposal.files} changed={proposal.changed} />
         <DiffOf route={routes.showProposal} id={id} />
-        <Problem error={apply.error ?? discard.error} />
+        <AdminProblem error={apply.error ?? discard.error} />
       </div>
       <footer>
         <small>

@@ -32,9 +32,9 @@ export function Problem({ error }: { error: Error | null | undefined }) {
   ) : null;
 }
 
-/** One of Albert's own messages, with its `commands` set as code. */
-export function Sentence({ text }: { text: string }) {
-  const parts = spell(text, "text")
+/** One of Albert's own messages, with its `commands` set as code. One that can quote a model is kept to a line. */
+export function Sentence({ text, as = "text" }: { text: string; as?: "line" | "text" }) {
+  const parts = spell(text, as)
     .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())
     .split(/`([^`\n]+)`/);
   return <span className="wrap">{parts.map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>;
