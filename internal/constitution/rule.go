@@ -13,7 +13,8 @@ import (
 var builtInTools = []string{
 	"read_file", "write_file", "edit_file", "set_cells", "list_dir", "search_files", "move_files", "shell", "compute",
 	"report_concern", "web_fetch", "web_search", "browser", "remember", "recall", "remind", "list_mail",
-	"read_mail", "archive_mail", "send_email", "list_events", "create_event", "find_contact", "suggest_job", "use_skill", "find_tools",
+	"read_mail", "archive_mail", "send_email", "list_events", "create_event",
+	"read_event", "move_event", "cancel_event", "undo_event", "find_contact", "suggest_job", "use_skill", "find_tools",
 }
 
 // builtInRules and builtInFamilies are the names, and the starts of names, under
@@ -22,7 +23,7 @@ var (
 	builtInRules = []string{
 		"hidden-path", "protected-path", "undeclared-path", "undeclared-tool", "unknown-tool", "credential",
 		"destination", "irreversible", "deletes-files", "granted", "channel-policy", "judge", "share-answers",
-		"already-queued", "moving-target", "turn-ended",
+		"already-queued", "moving-target", "turn-ended", "new-job", "job-permit",
 	}
 	builtInFamilies = []string{"tier-", "judge-", "constitution.md:"}
 )

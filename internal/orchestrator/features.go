@@ -27,8 +27,10 @@ type feature struct {
 var features = []func(*core) (feature, error){
 	workspaceTools,
 	webTools,
+	browserTool,
 	accountRoutes,
 	mailTools,
+	calendarTools,
 	programTools,
 	mcpTools,
 	skillTools,

@@ -22,10 +22,13 @@ type File struct {
 	Version  int           `json:"version"`
 	Programs []ProgramTool `json:"program_tools,omitempty"`
 	Search   *Search       `json:"search,omitempty"`
+	Browser  *Browser      `json:"browser,omitempty"`
 	Accounts []Account     `json:"accounts,omitempty"`
-	Servers  []Server      `json:"mcp_servers,omitempty"`
-	Skills   []Skill       `json:"skills,omitempty"`
-	Channels []Channel     `json:"channels,omitempty"`
+	// Calendars are the private ones. The first takes new events by default.
+	Calendars []PrivateCalendar `json:"private_calendars,omitempty"`
+	Servers   []Server          `json:"mcp_servers,omitempty"`
+	Skills    []Skill           `json:"skills,omitempty"`
+	Channels  []Channel         `json:"channels,omitempty"`
 }
 
 // check holds each section to its own rules.
@@ -33,7 +36,9 @@ func (f File) check() error {
 	return errors.Join(
 		checkPrograms(f.Programs),
 		checkSearch(f.Search),
+		checkBrowser(f.Browser),
 		checkAccounts(f.Accounts),
+		checkCalendars(f.Calendars),
 		checkServers(f.Servers, f.Programs),
 		checkSkills(f.Skills),
 		checkChannels(f.Channels),

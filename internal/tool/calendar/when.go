@@ -1,0 +1,162 @@
+package calendar
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"albert/internal/calendar/ical"
+	"albert/internal/visible"
+)
+
+const (
+	dayLayout           = "Mon 2006-01-02"
+	minuteLayout        = "2006-01-02 15:04"
+	firstYear, lastYear = 1970, 2099
+)
+
+// moment is a time as the agent gave it. A date stands for its local midnight.
+type moment struct {
+	time.Time
+	date bool
+}
+
+func parseMoment(argument, text string) (moment, error) {
+	m, err := readMoment(strings.TrimSpace(text))
+	if err == nil && (m.Year() < firstYear || m.Year() > lastYear) {
+		err = fmt.Errorf("is not in the years %d to %d", firstYear, lastYear)
+	}
+	if err != nil {
+		return m, fmt.Errorf("%s: %q %w", argument, visible.Clip(text, 60), err)
+	}
+	return m, nil
+}
+
+func readMoment(text string) (moment, error) {
+	if date, err := time.Parse(time.DateOnly, text); err == nil {
+		return moment{midnight(date, 0), true}, nil
+	}
+	if n := len(time.DateOnly); len(text) > n && text[n] == 'T' {
+		text = text[:n] + " " + text[n+1:]
+	}
+	for _, layout := range []string{time.DateTime, minuteLayout} {
+		if wall, err := time.Parse(layout, text[:min(len(text), len(layout))]); err == nil {
+			return inZone(wall, strings.TrimSpace(text[min(len(text), len(layout)):]))
+		}
+	}
+	return moment{}, errors.New("is not a real date or time in the form YYYY-MM-DD or YYYY-MM-DD HH:MM")
+}
+
+func inZone(wall time.Time, name string) (moment, error) {
+	location, err := locationOf(name)
+	if err != nil {
+		return moment{}, err
+	}
+	switch readings := ical.ZoneOf(location).Readings(wall); len(readings) {
+	case 0:
+		return moment{}, errors.New("does not exist, since the clocks go forward then; choose another time")
+	case 1:
+		return moment{Time: readings[0].Local()}, nil
+	default:
+		return moment{}, fmt.Errorf("happens twice, since the clocks go back then; end it with %s for the first or %s for the second",
+			readings[0].In(location).Format("-07:00"), readings[1].In(location).Format("-07:00"))
+	}
+}
+
+func locationOf(name string) (*time.Location, error) {
+	if name == "" {
+		return time.Local, nil
+	}
+	if offset, err := time.Parse("Z07:00", name); err == nil {
+		_, seconds := offset.Zone()
+		return time.FixedZone(name, seconds), nil
+	}
+	// An abbreviation such as EST or IST means different things to different people.
+	if strings.Contains(name, "/") || name == "UTC" {
+		if location, err := time.LoadLocation(name); err == nil {
+			return location, nil
+		}
+	}
+	return nil, errors.New("must end after its 24-hour time, or with an offset such as +02:00 or a zone such as Asia/Tokyo")
+}
+
+// midnight gives the start of the owner's day, some days after the date of t.
+func midnight(t time.Time, days int) time.Time {
+	return ical.ZoneOf(time.Local).Instant(time.Date(t.Year(), t.Month(), t.Day()+days, 0, 0, 0, 0, time.UTC)).Local()
+}
+
+// asEnd includes the whole of a date.
+func (m moment) asEnd() time.Time {
+	if m.date {
+		return midnight(m.Time, 1)
+	}
+	return m.Time
+}
+
+// parseSpan reads an event's times. With no end it is as long as like, if that
+// is of the same kind, and otherwise an hour or a day.
+func parseSpan(start, end string, like *ical.Span) (ical.Span, error) {
+	first, err := parseMoment("start", start)
+	if err != nil {
+		return ical.Span{}, err
+	}
+	span := ical.Span{Start: first.Time, AllDay: first.date}
+	if end == "" {
+		days, length := 1, time.Hour
+		if like != nil && like.AllDay == span.AllDay {
+			days, length = like.Days(), like.End.Sub(like.Start)
+		}
+		if span.End = span.Start.Add(length); span.AllDay {
+			span.End = midnight(span.Start, days)
+		}
+		return span, nil
+	}
+	last, err := parseMoment("end", end)
+	switch span.End = last.asEnd(); {
+	case err != nil:
+		return span, err
+	case last.date != first.date:
+		return span, errors.New("start and end must both be dates, for an all-day event, or both have a time")
+	case !span.End.After(span.Start):
+		return span, fmt.Errorf("the end must come after the start, which is %s for the owner", span.Start.Format(minuteLayout))
+	}
+	return span, nil
+}
+
+func parseRange(from, to string) (within ical.Span, err error) {
+	first := moment{Time: midnight(time.Now(), 0)}
+	if from != "" {
+		if first, err = parseMoment("from", from); err != nil {
+			return within, err
+		}
+	}
+	last := moment{Time: midnight(first.Time, 7)}
+	if to != "" {
+		if last, err = parseMoment("to", to); err != nil {
+			return within, err
+		}
+	}
+	switch within = (ical.Span{Start: first.Time, End: last.asEnd()}); {
+	case !within.End.After(within.Start):
+		err = fmt.Errorf("to must come after from, which is %s", first.Format(minuteLayout))
+	case within.End.After(midnight(first.Time, 367)):
+		err = errors.New("list at most a year at a time")
+	}
+	return within, err
+}
+
+// when words a span in the owner's zone.
+func when(span ical.Span) string {
+	start, end := span.Start.Local(), span.End.Local()
+	first := start.Format(dayLayout)
+	switch {
+	case span.AllDay && span.Days() <= 1:
+		return first + " all day"
+	case span.AllDay:
+		return first + " to " + midnight(end, -1).Format(dayLayout) + " all day"
+	case first == end.Format(dayLayout) && start.Format("MST") == end.Format("MST"):
+		return first + start.Format(" 15:04-") + end.Format("15:04 MST")
+	}
+	return first + start.Format(" 15:04 MST to ") + end.Format(dayLayout+" 15:04 MST")
+}
