@@ -24,6 +24,7 @@ import (
 	"albert/internal/server"
 	"albert/internal/setup"
 	"albert/internal/store"
+	"albert/internal/tool/web"
 	"albert/internal/usage"
 	"albert/internal/workspace"
 )
@@ -43,6 +44,7 @@ type core struct {
 	agent      *agent.Agent
 	post       *channel.Courier // made by courier
 	chores     []jobs.Chore
+	fetcher    *web.Fetcher
 	warn       func(error)
 	stops      []func()
 	closers    []func() error // in the order of opening

@@ -17,8 +17,8 @@ func webTools(c *core) (feature, error) {
 		return feature{}, err
 	}
 	found := &web.Found{}
-	fetcher := &web.Fetcher{Reader: pages, Policy: c.dispatcher.Policy, Found: found, Closed: c.closedHosts(file), Patience: web.Patience}
-	part := feature{tools: []tool.Tool{fetcher.Tool()}, routes: searchRoutes(file.Search)}
+	c.fetcher = &web.Fetcher{Reader: pages, Policy: c.dispatcher.Policy, Found: found, Closed: c.closedHosts(file), Patience: web.Patience}
+	part := feature{tools: []tool.Tool{c.fetcher.Tool()}, routes: searchRoutes(file.Search)}
 	if file.Search != nil {
 		key := func() (secret.Value, error) { return c.sealed.Secrets.Get(secret.SearchKey) }
 		searcher := &web.Searcher{Search: *file.Search, Key: key, Found: found, Patience: web.Patience}

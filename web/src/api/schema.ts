@@ -40,6 +40,14 @@ export type AccountSignIn = {
   url: string;
 };
 
+/** AddedChannel is a messenger that took its token. */
+export type AddedChannel = {
+  /** Account is the name of the bot or number. */
+  account: string;
+  /** VerifyToken is what to enter beside the webhook's address in Meta's dashboard. It is given only here. */
+  verify_token?: string;
+};
+
 /** Alert is something that the owner should know. */
 export type Alert = {
   id: string;
@@ -146,6 +154,29 @@ export type AuditQuery = {
   text?: string;
 };
 
+/** Browser is the Chromium that the browser tool runs. */
+export type Browser = {
+  /** Program is the absolute path of its executable. */
+  program?: string;
+};
+
+/** Calendar is one calendar of an account. */
+export type Calendar = {
+  /** Name is "account/title". */
+  name: string;
+  url: string;
+  read_only: boolean;
+  /** Private is the owner's word, and Shared the server's. Many servers never say. */
+  private: boolean;
+  shared: boolean;
+};
+
+/** CalendarMark is the owner's word on a calendar. */
+export type CalendarMark = {
+  name: string;
+  private: boolean;
+};
+
 /** Call is one line of a receipt. */
 export type Call = {
   id: string;
@@ -218,6 +249,37 @@ export type ChangedVerdict = {
 
 /** Changes says what a tool's call leaves behind. */
 export type Changes = "nothing" | "undoable" | "irreversible";
+
+/** Channel is a messenger that is set up. */
+export type Channel = {
+  settings: ChannelSettings;
+  /** Account is the name of the bot or number that Albert answers as. */
+  account: string;
+  /** Owner is the paired user's id, or empty. OwnerName is untrusted. */
+  owner?: string;
+  owner_name?: string;
+  /** Pairing says that a code is waiting to be sent. */
+  pairing?: boolean;
+  /** Running is false unless `albert serve` or `albert chat` runs. */
+  running: boolean;
+  /** Unsent counts the messages that wait to go out. */
+  unsent: number;
+  /** Problem is what is going wrong now, if anything. */
+  problem?: string;
+};
+
+/** ChannelSettings say how Albert reaches a messenger, and how it is reached. */
+export type ChannelSettings = {
+  messenger: Messenger;
+  /** Server is the address of the messenger's API. Empty means the usual one. */
+  server?: string;
+  /** Listen is the IP address and port at which the edge process takes webhooks, in plain HTTP. */
+  listen?: string;
+  /** Webhook is the public https address that leads to Listen. Without it Telegram is polled. */
+  webhook?: string;
+  /** PhoneID is the id of the WhatsApp business phone number. */
+  phone_id?: string;
+};
 
 /** Conversation is a run of turns that share a history and labels. */
 export type Conversation = {
@@ -403,11 +465,25 @@ export type MCPTool = {
   tier: number;
 };
 
+/** Messenger is a kind of channel. */
+export type Messenger = "telegram" | "whatsapp";
+
 /** NewAccount is an account with the secret that proves it. */
 export type NewAccount = {
   account: Account;
   /** Secret is the password, or for Google the secret of the OAuth client. */
   secret: string;
+};
+
+/** NewChannel is a messenger to set up. */
+export type NewChannel = {
+  settings: ChannelSettings;
+  /** Token is Telegram's bot token, or WhatsApp's access token. */
+  token: string;
+  /** AppSecret signs WhatsApp's webhooks. */
+  app_secret?: string;
+  /** AcceptTerms says that the owner has been told of WhatsApp's terms and its 24-hour window. */
+  accept_terms?: boolean;
 };
 
 /** NewMCPServer is a server to add: a URL, or else a command. */
@@ -467,6 +543,12 @@ export type Outcome = "running" | "waiting" | "held" | "done" | "failed" | "deni
 export type Page = {
   offset?: number;
   limit?: number;
+};
+
+/** PairingCode works once, until it expires. */
+export type PairingCode = {
+  code: string;
+  expires: string;
 };
 
 /** ProgramTool is a program's tool as the owner sees it. Its text is untrusted. */
@@ -748,6 +830,24 @@ export const routes = {
   finishAccountSignIn: { path: "/v1/accounts/google/finish", access: "admin", streams: false } as Route<Ref, None, false>,
   /** RemoveAccount removes an account and its credentials, reseals and restarts. */
   removeAccount: { path: "/v1/accounts/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** GetBrowser gives the browser, whose program is empty while it is off. */
+  getBrowser: { path: "/v1/browser/get", access: "owner", streams: false } as Route<None, Browser, false>,
+  /** EnableBrowser checks that Chromium starts in the sandbox, reseals and restarts. With no program it looks for one. */
+  enableBrowser: { path: "/v1/browser/enable", access: "admin", streams: false } as Route<Browser, None, false>,
+  /** DisableBrowser takes the browser away from the agent, reseals and restarts. */
+  disableBrowser: { path: "/v1/browser/disable", access: "admin", streams: false } as Route<None, None, false>,
+  /** ListCalendars asks each account's server for its calendars. */
+  listCalendars: { path: "/v1/calendars/list", access: "owner", streams: false } as Route<None, Calendar[], false>,
+  /** MarkCalendar says whether only the owner can read a calendar, reseals and restarts. */
+  markCalendar: { path: "/v1/calendars/mark", access: "admin", streams: false } as Route<CalendarMark, None, false>,
+  /** ListChannels gives the messengers that are set up. */
+  listChannels: { path: "/v1/channels/list", access: "owner", streams: false } as Route<None, Channel[], false>,
+  /** AddChannel tries a messenger's token, saves it, reseals and restarts. */
+  addChannel: { path: "/v1/channels/add", access: "admin", streams: false } as Route<NewChannel, AddedChannel, false>,
+  /** PairChannel gives a code. Whoever sends it to the messenger first becomes the owner there. */
+  pairChannel: { path: "/v1/channels/pair", access: "admin", streams: false } as Route<Ref, PairingCode, false>,
+  /** RemoveChannel forgets a messenger, its secrets and its pairing, reseals and restarts. */
+  removeChannel: { path: "/v1/channels/remove", access: "admin", streams: false } as Route<Ref, None, false>,
   /** OpenWeb starts the web UI if need be, and gives a link that logs in once. Only the admin socket serves it. */
   openWeb: { path: "/v1/web/open", access: "admin", streams: false } as Route<None, WebLink, false>,
   /** GetLoginOptions says how a browser can log in. */
