@@ -24,11 +24,11 @@ func (c *Client) Inspect(ctx context.Context, target Target) (server registry.Se
 	deadline := time.Now().Add(time.Duration(target.TimeoutSeconds) * time.Second)
 	// The handshake goes first, because older servers can hang or die on the newer probe.
 	target.Stateless = false
-	offered, err := c.offered(ctx, target)
-	if err != nil && time.Now().Before(deadline) {
+	offered, connected, err := c.offered(ctx, target)
+	if !connected && time.Now().Before(deadline) {
 		target.Stateless = true
-		if again, failed := c.offered(ctx, target); failed == nil {
-			offered, err = again, nil
+		if again, connected, failed := c.offered(ctx, target); connected {
+			offered, err = again, failed
 		}
 	}
 	if err != nil {
@@ -39,15 +39,16 @@ func (c *Client) Inspect(ctx context.Context, target Target) (server registry.Se
 	return server, leftOut, err
 }
 
-func (c *Client) offered(ctx context.Context, target Target) (tools []*sdk.Tool, err error) {
+func (c *Client) offered(ctx context.Context, target Target) (tools []*sdk.Tool, connected bool, err error) {
 	_, release, err := c.converse(ctx, target, func(ctx context.Context, session *sdk.ClientSession) (err error) {
+		connected = true
 		tools, err = list(ctx, session)
 		return err
 	})
 	if err == nil {
 		release()
 	}
-	return tools, err
+	return tools, connected, err
 }
 
 func define(server registry.Server, offered []*sdk.Tool, scrub func(string) string) (tools []registry.ServerTool, leftOut []string, _ error) {

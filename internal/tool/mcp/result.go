@@ -55,7 +55,7 @@ func textOf(content sdk.Content) string {
 			return fmt.Sprintf("[resource %s]\n%s", r.URI, cmp.Or(r.Text, "[binary content, left out]"))
 		}
 	case *sdk.ImageContent:
-		return "[an image, left out]"
+		return "[an image, left out as damaged or one too many]"
 	}
 	return "[content that is neither text nor an image, left out]"
 }
