@@ -8,6 +8,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit/audittest"
+	"albert/internal/gate"
 	"albert/internal/store/storetest"
 )
 
@@ -57,4 +58,15 @@ func TestAGrantLastsAnHour(t *testing.T) {
 			t.Error("the grant outlived its hour")
 		}
 	})
+}
+
+func TestAGrantForReadingASiteCoversNoSubmission(t *testing.T) {
+	grants, _ := OpenGrants(storetest.Open(t), audittest.Open(t), nil)
+	call := gate.Call{Tool: "browser", Effects: gate.Effects{Destinations: []gate.Destination{{Kind: gate.Site, Name: "example.com"}}}}
+	if err := grants.AddDestination("talk", "example.com", call); err != nil || len(grants.Destinations("talk", call)) != 1 {
+		t.Fatalf("the read is not granted: %v", err)
+	}
+	if call.Effects.Irreversible = true; len(grants.Destinations("talk", call)) != 0 {
+		t.Error("the submission is granted")
+	}
 }

@@ -42,9 +42,14 @@ func (g *Grants) AddFolder(request api.FolderGrant) (api.Grant, error) {
 	return g.add(api.Grant{Conversation: request.Conversation, Folder: request.Folder, Write: request.Write})
 }
 
-// AddDestination lets a tool send to a destination until a label beyond these rises.
-func (g *Grants) AddDestination(conversation, tool, destination string, labels gate.Labels) error {
-	_, err := g.add(api.Grant{Conversation: conversation, Tool: tool, Destination: destination, Labels: labels.Names()})
+// AddDestination lets calls like the approved one reach a destination, until a
+// label rises that it would not have raised. Only a yes to an irreversible call
+// covers another.
+func (g *Grants) AddDestination(conversation, destination string, approved gate.Call) error {
+	_, err := g.add(api.Grant{
+		Conversation: conversation, Tool: approved.Tool, Destination: destination,
+		Write: approved.Effects.Irreversible, Labels: approved.Labels.Raise(approved.Effects.Labels).Names(),
+	})
 	return err
 }
 
@@ -114,7 +119,8 @@ func (g *Grants) Destinations(conversation string, call gate.Call) []gate.Destin
 	for _, destination := range call.Effects.Destinations {
 		if slices.ContainsFunc(g.List(), func(grant api.Grant) bool {
 			risen := slices.ContainsFunc(call.Labels.Names(), func(label string) bool { return !slices.Contains(grant.Labels, label) })
-			return grant.Conversation == conversation && grant.Tool == call.Tool && grant.Destination == destination.Name && !risen
+			return grant.Conversation == conversation && grant.Tool == call.Tool && grant.Destination == destination.Name &&
+				!risen && (grant.Write || !call.Effects.Irreversible)
 		}) {
 			granted = append(granted, destination)
 		}

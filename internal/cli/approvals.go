@@ -119,7 +119,7 @@ func (a *app) grantsCommand() *cobra.Command {
 }
 
 func grantAccess(grant api.Grant) string {
-	if grant.Write {
+	if grant.Write && grant.Tool == "" {
 		return "write"
 	}
 	return cmp.Or(grant.Tool, "read")

@@ -74,6 +74,15 @@ func TestAChangeTooLargeToUndoAsksEvenAfterAYesToTheCall(t *testing.T) {
 	}
 }
 
+func TestNoStandingRuleGivesUpUndo(t *testing.T) {
+	b := newBench(t, strings.Repeat("x", 2<<20))
+	b.Policy.Rules = []gate.Rule{{Name: "standing", Verdict: gate.Allow, Tools: []string{"probe"}}}
+	b.changes(b.writing("owned", "lost"))
+	if line, _ := b.step(t.Context(), 0, dispatch.Request{}); len(b.cards) != 1 || line.Outcome != api.Denied {
+		t.Errorf("after %d cards: %+v", len(b.cards), line)
+	}
+}
+
 func TestAYesToTheJudgeDoesNotAnswerARuleOnTheChangeSet(t *testing.T) {
 	b := newBench(t, "DECOY-KEY")
 	b.Judge = dispatchtest.Says(gate.Ask, judge.NoFault)

@@ -72,7 +72,7 @@ func (d *Dispatcher) grant(c *call, answer api.Answer) (err error) {
 	}
 	if answer.Grant && card.Grantable {
 		for _, destination := range card.Destinations {
-			err = errors.Join(err, d.Grants.AddDestination(card.Conversation, card.Tool, destination, c.labels.Raise(c.action.Effects.Labels)))
+			err = errors.Join(err, d.Grants.AddDestination(card.Conversation, destination, c.gateCall(c.action.Effects)))
 		}
 	}
 	return err

@@ -133,7 +133,7 @@ func (o Options) plan(scope tool.Scope, args arguments) (c call, action tool.Act
 func (c call) details() []api.Detail {
 	details := []api.Detail{{Name: "Page", Text: c.visit.Link().String()}}
 	if !c.effects.Irreversible {
-		return append(details, api.Detail{Name: "Note", Text: "This call only reads. A grant or an allow rule would also let the browser send forms to these sites."})
+		return append(details, api.Detail{Name: "Note", Text: "This call only reads. An allow rule would also let the browser send forms to these sites."})
 	}
 	for i, s := range c.Steps {
 		detail := api.Detail{Name: fmt.Sprintf("%d. %s %q", i+1, s.Do, s.Target), Text: s.Text}
