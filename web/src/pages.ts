@@ -1,14 +1,17 @@
 import {
   Bell,
+  BookOpen,
   ChartColumn,
   FileDiff,
   FolderKey,
+  Globe,
   Hand,
   History,
   KeyRound,
   type LucideIcon,
   Mail,
   MessageCircle,
+  Plug,
   Scale,
   ScrollText,
   Search,
@@ -23,12 +26,15 @@ import { ChatPage } from "./chat/ChatPage";
 import { ConstitutionPage } from "./constitution/ConstitutionPage";
 import { AccountsPage } from "./pages/AccountsPage";
 import { AlertsPage } from "./pages/AlertsPage";
+import { BrowserPage } from "./pages/BrowserPage";
 import { ChangesPage } from "./pages/ChangesPage";
 import { GrantsPage } from "./pages/GrantsPage";
 import { ProposalsPage } from "./pages/ProposalsPage";
 import { SearchPage } from "./pages/SearchPage";
 import { SecretsPage } from "./pages/SecretsPage";
+import { ServersPage } from "./pages/ServersPage";
 import { SettingsPage } from "./pages/SettingsPage";
+import { SkillsPage } from "./pages/SkillsPage";
 import { ToolsPage } from "./pages/ToolsPage";
 import { UsagePage } from "./usage/UsagePage";
 
@@ -59,9 +65,12 @@ export const sections: Record<string, PageEntry[]> = {
     { path: "constitution", title: "Constitution", icon: Scale, view: ConstitutionPage },
     { path: "grants", title: "Grants", icon: FolderKey, view: GrantsPage },
     { path: "tools", title: "Tools", icon: Wrench, view: ToolsPage },
+    { path: "mcp", title: "MCP servers", icon: Plug, view: ServersPage },
+    { path: "skills", title: "Skills", icon: BookOpen, view: SkillsPage },
     { path: "accounts", title: "Accounts", icon: Mail, view: AccountsPage },
     { path: "secrets", title: "Secrets", icon: KeyRound, view: SecretsPage },
     { path: "search", title: "Search", icon: Search, view: SearchPage },
+    { path: "browser", title: "Browser", icon: Globe, view: BrowserPage },
     { path: "settings", title: "Settings", icon: Settings, view: SettingsPage },
   ],
 };
