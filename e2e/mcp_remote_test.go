@@ -136,6 +136,26 @@ func TestMCPBrokenStreamIsNeverReissued(t *testing.T) {
 	WantIn(t, lastHeard(a), "more than 32 MB", "Do not repeat it")
 }
 
+func TestMCPSlowCallEndsAtItsLimit(t *testing.T) {
+	a := start(t)
+	s := newRemoteServer(t, func(_ http.ResponseWriter, r *http.Request, body string) bool {
+		stall := strings.Contains(body, "tools/call") || strings.Contains(body, "notifications/cancelled")
+		if stall {
+			<-r.Context().Done()
+		}
+		return stall
+	})
+	a.Run("mcp", "add", "--yes", "r", "--timeout", "2", "--url", s.URL)
+	_, turn := approveMCP(a, Use("r__post", "text", "hello"))
+	WantOutcomes(t, turn, "unknown")
+	WantIn(t, lastHeard(a), "2 s ran out")
+
+	addUnruly(t, a, "--timeout", "3")
+	_, turn = approveMCP(a, runs("for (;;);"))
+	WantOutcomes(t, turn, "failed")
+	WantIn(t, lastHeard(a), "3 s ran out")
+}
+
 func TestMCPRemoteURLs(t *testing.T) {
 	a := start(t)
 	elsewhere := newWebsite(t)

@@ -102,6 +102,7 @@ func (a *app) declareCommand() *cobra.Command {
 			return reseal(ctx, a, c, api.DeclareTools, api.ToolDeclaration{Tools: tools, Effects: effects}, "Declared. `albert mcp show` gives each tool's tier.")
 		})
 	cmd.Args = func(cmd *cobra.Command, args []string) error { return exactly("TOOL")(cmd, args[:min(len(args), 1)]) }
+	cmd.Long = cmd.Short + ".\nThe calls of a remote server, or one with hosts, still ask unless a rule of the constitution allows them."
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&effects.Changes), "changes", "", "nothing, undoable or irreversible; unknown withdraws a declaration")
 	flags.StringArrayVar(&effects.Destinations, "destination", nil, "a further host or mail address that a call sends to (repeatable)")

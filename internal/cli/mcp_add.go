@@ -76,7 +76,7 @@ func (a *app) addMCP(ctx context.Context, given api.NewMCPServer, yes bool) erro
 			return err
 		}
 		return reseal(ctx, a, c, api.ConfirmServer, api.Ref{ID: server.ID},
-			fmt.Sprintf("Added %s with %s. Each call asks until you use `albert mcp declare`.", server.Name, tools))
+			fmt.Sprintf("Added %s with %s. Each call asks; see `albert mcp declare --help`.", server.Name, tools))
 	})
 }
 
