@@ -1,5 +1,5 @@
 // Package calendar speaks CalDAV to an account's own server, and to no other.
-// Its errors hold no text that the server or an invitation chose.
+// Its errors hold no text from an event or from the body of a reply.
 package calendar
 
 import (

@@ -3,6 +3,7 @@
 package calendartest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -45,7 +46,6 @@ delay = 0
 type = owner_only
 [storage]
 filesystem_folder = collections
-_filesystem_fsync = False
 `
 
 func start() (*radicale, error) {
@@ -69,13 +69,18 @@ func start() (*radicale, error) {
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	return r, r.await(address)
+}
+
+func (r *radicale) await(address string) error {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", address); err == nil {
-			return r, conn.Close()
+			return conn.Close()
+		}
+		if log, _ := os.ReadFile(filepath.Join(r.dir, "log")); bytes.Contains(log, []byte("CRITICAL")) || time.Now().After(deadline) {
+			return fmt.Errorf("radicale did not start:\n%s", log)
 		}
 	}
-	log, _ := os.ReadFile(filepath.Join(r.dir, "log"))
-	return nil, fmt.Errorf("radicale did not start:\n%s", log)
 }
 
 func (r *radicale) append(name, text string) error {

@@ -5,6 +5,7 @@ package calendar
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -76,10 +77,20 @@ func (o Options) client(account string) (*calendar.Client, error) {
 	return o.Clients[i], nil
 }
 
+// allowedIn leaves out the accounts that a job may not open.
+func (o Options) allowedIn(scope tool.Scope) (Options, error) {
+	o.Clients = slices.DeleteFunc(slices.Clone(o.Clients), func(c *calendar.Client) bool { return !scope.MayUse(c.Name) })
+	o.Private = slices.DeleteFunc(slices.Clone(o.Private), func(p registry.PrivateCalendar) bool { return !scope.MayUse(p.Account) })
+	if len(o.Clients) == 0 {
+		return o, errors.New("no account with a calendar may be used here")
+	}
+	return o, nil
+}
+
 func (o Options) isPrivate(account, url string) bool {
 	return slices.ContainsFunc(o.Private, func(p registry.PrivateCalendar) bool { return p.Account == account && p.URL == url })
 }
 
-func reading() gate.Effects {
-	return gate.Effects{Declared: true, ReadsOwnerData: true, Labels: gate.Private | gate.Untrusted}
+func reading(accounts ...string) gate.Effects {
+	return gate.Effects{Declared: true, ReadsOwnerData: true, Accounts: accounts, Labels: gate.Private | gate.Untrusted}
 }

@@ -42,7 +42,7 @@ func (a createArguments) check() error {
 
 func (o Options) describeCreate(scope tool.Scope, arguments createArguments) (tool.Action, error) {
 	span, badTime := parseSpan(arguments.Start, arguments.End, nil)
-	w, badCalendar := o.writeTo(strings.TrimSpace(arguments.Calendar))
+	w, badCalendar := o.writeTo(scope, strings.TrimSpace(arguments.Calendar))
 	if err := cmp.Or(arguments.check(), badTime, badCalendar); err != nil {
 		return tool.Action{}, err
 	}
@@ -71,7 +71,10 @@ func (o Options) describeCreate(scope tool.Scope, arguments createArguments) (to
 
 // writeTo finds a private calendar in the sealed set-up, so that no other can
 // take its place by taking its name. Any other is looked up by freeze.
-func (o Options) writeTo(name string) (w *write, err error) {
+func (o Options) writeTo(scope tool.Scope, name string) (w *write, err error) {
+	if o, err = o.allowedIn(scope); err != nil {
+		return nil, err
+	}
 	if name != "" && len(o.Clients) == 1 && !strings.HasPrefix(strings.ToLower(name), o.Clients[0].Name+"/") {
 		name = o.Clients[0].Name + "/" + name
 	}

@@ -26,12 +26,17 @@ const (
 type listArguments struct{ From, To string }
 
 func (o Options) describeList(scope tool.Scope, arguments listArguments) (tool.Action, error) {
-	within, err := parseRange(arguments.From, arguments.To)
-	if err != nil {
+	within, badRange := parseRange(arguments.From, arguments.To)
+	o, err := o.allowedIn(scope)
+	if err := cmp.Or(badRange, err); err != nil {
 		return tool.Action{}, err
 	}
+	var accounts []string
+	for _, client := range o.Clients {
+		accounts = append(accounts, client.Name)
+	}
 	return tool.Action{
-		Effects: reading(), Summary: when(within), Contained: true,
+		Effects: reading(accounts...), Summary: when(within), Contained: true,
 		Run: func(ctx context.Context) (tool.Result, error) {
 			text, err := o.list(ctx, within, scope.MaxResult)
 			return tool.Result{Text: text}, err

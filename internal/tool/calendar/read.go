@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"albert/internal/calendar"
+	"albert/internal/calendar/ical"
 	"albert/internal/tool"
+	"albert/internal/visible"
 )
 
 type readArguments struct{ ID, Question string }
@@ -18,7 +20,7 @@ func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.A
 		return tool.Action{}, err
 	}
 	return tool.Action{
-		Effects: reading(), Summary: listed.label(), Contained: true,
+		Effects: reading(listed.Account), Summary: listed.label(), Contained: true,
 		Run: func(ctx context.Context) (tool.Result, error) {
 			now, err := client.Current(ctx, listed.Version)
 			if err != nil {
@@ -38,7 +40,9 @@ func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.A
 	}, nil
 }
 
-func (r record) label() string { return fmt.Sprintf("%q, %s", r.Title, when(r.Span)) }
+func (r record) label() string {
+	return fmt.Sprintf("%q, %s", visible.Clip(r.Title, ical.MaxLine), when(r.Span))
+}
 
 func guestList(guests calendar.Guests) string {
 	list := strings.Join(guests.Addresses, ", ")

@@ -41,7 +41,9 @@ func (w *write) action() (tool.Action, error) {
 	}
 	w.private = w.options.isPrivate(w.Account, w.Calendar)
 	outward := w.Guests.Any() || !w.private
-	effects := gate.Effects{Declared: true, ReadsOwnerData: true, Irreversible: outward, Undoable: !outward, Labels: gate.Private}
+	effects := gate.Effects{
+		Declared: true, ReadsOwnerData: true, Accounts: []string{w.Account}, Irreversible: outward, Undoable: !outward, Labels: gate.Private,
+	}
 	for _, guest := range w.Guests.Addresses {
 		effects.Destinations = append(effects.Destinations, gate.Destination{Kind: gate.Recipient, Name: guest})
 	}
