@@ -19,8 +19,10 @@ import (
 	"albert/internal/jobs"
 	"albert/internal/judge"
 	"albert/internal/layer"
+	"albert/internal/memory"
 	"albert/internal/quarantine"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/buildcache"
 	"albert/internal/server"
 	"albert/internal/setup"
 	"albert/internal/store"
@@ -43,6 +45,8 @@ type core struct {
 	dispatcher *dispatch.Dispatcher
 	agent      *agent.Agent
 	post       *channel.Courier // made by courier
+	builds     *buildcache.Cache
+	book       *memory.Book // made by memory
 	chores     []jobs.Chore
 	fetcher    *web.Fetcher
 	warn       func(error)
@@ -190,11 +194,12 @@ func (c *core) openAgent() error {
 	if err != nil {
 		return err
 	}
+	owners, _ := c.zone() // with none, the machine's clock is right
 	c.agent, err = agent.Open(agent.Options{
 		Model: c.meter.Limit("agent", agentModel), Reporter: c.meter.Count("reporter", reporterModel),
 		Dispatcher: c.dispatcher, Conversations: conversation.Store{DB: c.db},
 		Persona: c.path(home.Persona), Workspaces: c.layers.Workspaces, References: c.layers.References,
-		ContextTokens: config.ContextTokens, StepsPerTurn: config.StepsPerTurn, Warn: c.warn,
+		ContextTokens: config.ContextTokens, StepsPerTurn: config.StepsPerTurn, Zone: owners, Warn: c.warn,
 	})
 	return err
 }

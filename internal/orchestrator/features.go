@@ -26,22 +26,27 @@ type feature struct {
 // features lists every part, in the order in which the model sees their tools.
 var features = []func(*core) (feature, error){
 	workspaceTools,
+	memoryTools,
 	webTools,
 	browserTool,
 	accountRoutes,
 	mailTools,
 	calendarTools,
+	systemJobs,
+	scheduledJobs,
 	programTools,
 	mcpTools,
 	skillTools,
+	messengers,
 }
 
 const buildCacheBytes = 2 << 30
 
 func workspaceTools(c *core) (feature, error) {
+	c.builds = buildcache.New(filepath.Join(c.path(home.Cache), "build"), buildCacheBytes)
 	commands, err := shell.Tool(shell.Options{
 		Backend: c.backend, Broker: c.broker(), Limits: c.sealed.SandboxLimits(), BinDirs: c.sealed.ToolchainBins(),
-		Cache: buildcache.New(filepath.Join(c.path(home.Cache), "build"), buildCacheBytes), Pinned: c.skills().Mounts,
+		Cache: c.builds, Pinned: c.skills().Mounts,
 	})
 	return feature{tools: append(files.Tools(), commands, compute.Tool(), concern.Tool())}, err
 }

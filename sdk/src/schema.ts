@@ -381,6 +381,11 @@ export type FileGroup = {
   count: number;
 };
 
+/** FiredAfter asks for the reminders that fire after a time. */
+export type FiredAfter = {
+  after: string;
+};
+
 /** FolderGrant asks to open a folder to a conversation. */
 export type FolderGrant = {
   conversation: string;
@@ -410,6 +415,41 @@ export type Hypothesis = {
   channel?: string;
   /** Labels are the conversation's: private, untrusted, both or none. */
   labels?: string[];
+};
+
+/** Job is a job as it stands. */
+export type Job = {
+  name: string;
+  /** Schedule says in words when it runs. */
+  schedule: string;
+  /** Next is in the job's own zone. A paused job has none. */
+  next?: string;
+  /** Paused says why the job is paused, if it is. */
+  paused?: string;
+  /** System marks Albert's own housekeeping, which has no Settings. */
+  system?: boolean;
+  settings?: NewJob;
+  /** Suggested says that the agent wrote the prompt. Every run starts with Labels. */
+  suggested?: boolean;
+  labels?: string[];
+  last?: JobRun;
+};
+
+/** JobRun is the record of one slot, or of a stretch of missed ones. */
+export type JobRun = {
+  state: RunState;
+  /** Slot is when it was due. A stretch has Slots of them, up to Through. */
+  slot: string;
+  slots: number;
+  through?: string;
+  /** Manual marks a run that the owner started. */
+  manual?: boolean;
+  attempts?: number;
+  /** Reason says why it failed or was missed. */
+  reason?: string;
+  /** Conversation and Turn are those of the last attempt. */
+  conversation?: string;
+  turn?: string;
 };
 
 /** JudgeChoice names the judge model to validate. Empty means the configured one. */
@@ -465,6 +505,66 @@ export type MCPTool = {
   tier: number;
 };
 
+/** MemoriesImported counts the texts that were new, and those known already. */
+export type MemoriesImported = {
+  added: number;
+  known: number;
+};
+
+/** Memory is one entry. */
+export type Memory = {
+  id: string;
+  kind: MemoryKind;
+  text: string;
+  trust: Trust;
+  /** Source says who wrote it, and where. */
+  source: string;
+  conversation?: string;
+  /** Labels are those that a conversation takes on when it recalls the entry. */
+  labels: string[];
+  created: string;
+  expires?: string;
+  /** Earlier holds what edits and promotions replaced, oldest first. */
+  earlier?: MemoryVersion[];
+};
+
+/** MemoryEdit is a new text for an entry. */
+export type MemoryEdit = {
+  id: string;
+  text: string;
+};
+
+/** MemoryFilter picks a page of entries. */
+export type MemoryFilter = {
+  /** Trust, when set, leaves out the other level. */
+  trust?: Trust;
+  /** After is the id of the last entry of the page before. */
+  after?: string;
+  /** Limit is 100 unless set, and 1,000 at most. */
+  limit?: number;
+};
+
+/** MemoryImport is up to 10,000 texts of up to 2,000 characters from one source. */
+export type MemoryImport = {
+  source: string;
+  texts: string[];
+};
+
+/** MemoryKind tells entries apart. */
+export type MemoryKind = "fact" | "pending" | "conversation";
+
+/** MemoryQuery is words to look for. No character in it is an operator. */
+export type MemoryQuery = {
+  query: string;
+};
+
+/** MemoryVersion is an entry as it once stood. */
+export type MemoryVersion = {
+  text: string;
+  trust: Trust;
+  replaced: string;
+};
+
 /** Messenger is a kind of channel. */
 export type Messenger = "telegram" | "whatsapp";
 
@@ -486,6 +586,31 @@ export type NewChannel = {
   accept_terms?: boolean;
 };
 
+/** NewJob is a prompt, when to run it, and all that its runs may use. */
+export type NewJob = {
+  name: string;
+  /** Cron has five fields: minute, hour, day of month, month and day of week. */
+  cron: string;
+  /** Zone is an IANA name. Empty takes the owner's. */
+  zone?: string;
+  prompt: string;
+  /** Channel gets the results: telegram, whatsapp or alerts. Empty means the paired phone, or else alerts. */
+  channel?: string;
+  /** Sites are hosts, each with its port unless that is 80 or 443. */
+  sites?: string[];
+  accounts?: string[];
+  recipients?: string[];
+  credentials?: string[];
+  /** Send allows more than fetching at its sites: forms, and commands that reach them. */
+  send?: boolean;
+  /** Search allows web search, and fetching the links that it finds. */
+  search?: boolean;
+  /** Paused adds the job without letting it come due. */
+  paused?: boolean;
+  /** Imported says that the owner did not type the prompt, which makes it untrusted. */
+  imported?: boolean;
+};
+
 /** NewMCPServer is a server to add: a URL, or else a command. */
 export type NewMCPServer = {
   name: string;
@@ -501,6 +626,13 @@ export type NewMCPServer = {
   grants?: MCPGrants;
   /** TimeoutSeconds is how long a call may take. Zero takes 60. */
   timeout_seconds?: number;
+};
+
+/** NewMemory is an entry that the owner writes. */
+export type NewMemory = {
+  text: string;
+  /** Pending marks something to do later. */
+  pending?: boolean;
 };
 
 /** NewSearch is a search provider to set up. */
@@ -589,6 +721,17 @@ export type Ref = {
   id: string;
 };
 
+/** Reminder is a fixed text that the owner gets at a time. */
+export type Reminder = {
+  id: string;
+  due: string;
+  /** Channel is the one that it was set on. */
+  channel: string;
+  /** Text is the agent's own words. It is untrusted. */
+  text: string;
+  fired?: string;
+};
+
 /** Review is what saving a draft of the constitution would do. */
 export type Review = {
   /** Problem, when set, is why the draft cannot be saved, and Line is where. */
@@ -598,6 +741,9 @@ export type Review = {
   replayed: number;
   changed: ChangedVerdict[];
 };
+
+/** RunState is what became of a slot. */
+export type RunState = "running" | "run" | "failed" | "missed";
 
 /** Search is where web_search sends its queries. */
 export type Search = {
@@ -741,6 +887,9 @@ export type Transcript = {
   turns: Turn[];
 };
 
+/** Trust says whether a memory is the owner's own word. */
+export type Trust = "high" | "low";
+
 /** Turn is one message of the owner's and all that came of it. */
 export type Turn = {
   id: string;
@@ -848,6 +997,26 @@ export const routes = {
   pairChannel: { path: "/v1/channels/pair", access: "admin", streams: false } as Route<Ref, PairingCode, false>,
   /** RemoveChannel forgets a messenger, its secrets and its pairing, reseals and restarts. */
   removeChannel: { path: "/v1/channels/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** ListJobs gives the owner's jobs and then the system's. It changes nothing. */
+  listJobs: { path: "/v1/jobs/list", access: "owner", streams: false } as Route<None, Job[], false>,
+  /** AddJob schedules a job, with all that it lists as approved. */
+  addJob: { path: "/v1/jobs/add", access: "admin", streams: false } as Route<NewJob, Job, false>,
+  /** RemoveJob removes the job of that name with its record, and stops its run. */
+  removeJob: { path: "/v1/jobs/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** PauseJob keeps the job of that name from coming due. */
+  pauseJob: { path: "/v1/jobs/pause", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** ResumeJob lets a paused job run again, from its next slot. */
+  resumeJob: { path: "/v1/jobs/resume", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** RunJob runs the job of that name now, and answers when that run has ended. */
+  runJob: { path: "/v1/jobs/run", access: "admin", streams: false } as Route<Ref, JobRun, false>,
+  /** ListJobRuns gives the record of the job of that name, newest first. */
+  listJobRuns: { path: "/v1/jobs/runs", access: "owner", streams: false } as Route<Ref, JobRun[], false>,
+  /** ListReminders gives the reminders that have yet to fire, soonest first. */
+  listReminders: { path: "/v1/reminders/list", access: "owner", streams: false } as Route<None, Reminder[], false>,
+  /** CancelReminder removes a reminder. */
+  cancelReminder: { path: "/v1/reminders/cancel", access: "owner", streams: false } as Route<Ref, None, false>,
+  /** AwaitReminders answers once reminders that were not set on a phone have fired. */
+  awaitReminders: { path: "/v1/reminders/await", access: "owner", streams: false } as Route<FiredAfter, Reminder[], false>,
   /** OpenWeb starts the web UI if need be, and gives a link that logs in once. Only the admin socket serves it. */
   openWeb: { path: "/v1/web/open", access: "admin", streams: false } as Route<None, WebLink, false>,
   /** GetLoginOptions says how a browser can log in. */
@@ -872,6 +1041,24 @@ export const routes = {
   declareTools: { path: "/v1/mcp/declare", access: "admin", streams: false } as Route<ToolDeclaration, None, false>,
   /** RemoveServer removes the server of that name and its token, reseals and restarts. */
   removeServer: { path: "/v1/mcp/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** ListMemories lists what Albert remembers, newest first. */
+  listMemories: { path: "/v1/memory/list", access: "owner", streams: false } as Route<MemoryFilter, Memory[], false>,
+  /** SearchMemory ranks memories and past conversations, best first. */
+  searchMemory: { path: "/v1/memory/search", access: "owner", streams: false } as Route<MemoryQuery, Memory[], false>,
+  /** ShowMemory gives one entry. */
+  showMemory: { path: "/v1/memory/show", access: "owner", streams: false } as Route<Ref, Memory, false>,
+  /** AddMemory stores the owner's own words as a high-trust entry. */
+  addMemory: { path: "/v1/memory/add", access: "admin", streams: false } as Route<NewMemory, Memory, false>,
+  /** ImportMemories adds low-trust entries: all of them, or none. */
+  importMemories: { path: "/v1/memory/import", access: "admin", streams: false } as Route<MemoryImport, MemoriesImported, false>,
+  /** EditMemory replaces an entry's text, and keeps its trust and the earlier text. */
+  editMemory: { path: "/v1/memory/edit", access: "admin", streams: false } as Route<MemoryEdit, Memory, false>,
+  /** PromoteMemory makes an entry high-trust. */
+  promoteMemory: { path: "/v1/memory/promote", access: "admin", streams: false } as Route<Ref, Memory, false>,
+  /** UndoMemory takes back an entry's last edit or promotion. */
+  undoMemory: { path: "/v1/memory/undo", access: "admin", streams: false } as Route<Ref, Memory, false>,
+  /** ForgetMemory deletes an entry with its earlier versions, and takes the turns that hold its words out of search. */
+  forgetMemory: { path: "/v1/memory/forget", access: "owner", streams: false } as Route<Ref, None, false>,
   /** GetStatus answers once the orchestrator is ready. */
   getStatus: { path: "/v1/status", access: "agent", streams: false } as Route<None, Status, false>,
   /** Restart drains running calls, checks the seal and starts again. It answers first; the restart is over when Status.Started has changed. */
