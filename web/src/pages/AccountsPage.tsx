@@ -7,6 +7,7 @@ import { AdminProblem } from "../login/AdminProblem";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Exact, spell } from "../ui/Visible";
 import { AddAccount } from "./AddAccount";
+import { Calendars } from "./Calendars";
 
 export function AccountsPage() {
   const accounts = useRoute(routes.listAccounts, {});
@@ -26,6 +27,7 @@ export function AccountsPage() {
           </div>
         )}
       </Loaded>
+      {accounts.data?.some((account) => account.caldav) && <Calendars />}
       <AddAccount />
     </Page>
   );
