@@ -5,8 +5,8 @@ import "time"
 var (
 	// ListChannels gives the messengers that are set up.
 	ListChannels = Route[None, []Channel]{"/v1/channels/list", Owner}
-	// AddChannel tries a messenger's token, saves it, reseals and restarts. It gives the name of the bot or number.
-	AddChannel = Route[NewChannel, Ref]{"/v1/channels/add", Admin}
+	// AddChannel tries a messenger's token, saves it, reseals and restarts.
+	AddChannel = Route[NewChannel, AddedChannel]{"/v1/channels/add", Admin}
 	// PairChannel gives a code. Whoever sends it to the messenger first becomes the owner there.
 	PairChannel = Route[Ref, PairingCode]{"/v1/channels/pair", Admin}
 	// RemoveChannel forgets a messenger, its secrets and its pairing, reseals and restarts.
@@ -62,7 +62,13 @@ type Channel struct {
 	Unsent int `json:"unsent"`
 	// Problem is what is going wrong now, if anything.
 	Problem string `json:"problem,omitempty"`
-	// VerifyToken is what to enter beside the webhook's address in Meta's dashboard.
+}
+
+// AddedChannel is a messenger that took its token.
+type AddedChannel struct {
+	// Account is the name of the bot or number.
+	Account string `json:"account"`
+	// VerifyToken is what to enter beside the webhook's address in Meta's dashboard. It is given only here.
 	VerifyToken string `json:"verify_token,omitempty"`
 }
 

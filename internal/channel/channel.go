@@ -5,8 +5,10 @@ package channel
 
 import (
 	"context"
-	"net/http"
+	"errors"
 	"time"
+
+	"albert/internal/edge"
 )
 
 // Channel is one messenger. No error of its methods holds a secret.
@@ -16,13 +18,14 @@ type Channel interface {
 	Send(ctx context.Context, chat string, message Outgoing) error
 	// Download gives a file of at most MaxFileBytes.
 	Download(ctx context.Context, file File) ([]byte, error)
-	// Listen asks the messenger for messages until ctx ends or something fails.
-	// It acknowledges those that keep has taken. With a webhook it returns nil
-	// once that is set up.
-	Listen(ctx context.Context, keep func([]Incoming) error) error
+	// Poll asks once for messages, and acknowledges only those that keep took.
+	// Where they come by webhook it sees to that, and says not to call again.
+	Poll(ctx context.Context, keep func([]Incoming) error) (again bool, err error)
 	// Webhook proves that the messenger sent a request, and only then reads it.
 	// It gives the body of the answer, or ErrForged.
-	Webhook(request *http.Request, body []byte) (messages []Incoming, answer string, err error)
+	Webhook(request edge.Request) (messages []Incoming, answer string, err error)
+	// Account tries the token, and gives the name of the bot or number.
+	Account(ctx context.Context) (string, error)
 }
 
 // The limits on what a messenger brings and takes.
@@ -34,12 +37,8 @@ const (
 	maxMessage = 4000
 )
 
-type sentinel string
-
-func (s sentinel) Error() string { return string(s) }
-
 // ErrForged means that a webhook request did not prove where it came from.
-const ErrForged = sentinel("the request is not from the messenger")
+var ErrForged = errors.New("the request is not from the messenger")
 
 // Incoming is a message or a button press from a private chat.
 type Incoming struct {
@@ -81,6 +80,8 @@ type File struct {
 type Outgoing struct {
 	Text    string   `json:"text"`
 	Buttons []Button `json:"buttons,omitempty"`
+	// Exact asks that no character is taken for formatting.
+	Exact bool `json:"exact,omitempty"`
 	// Quiet asks that the phone does not ring.
 	Quiet bool `json:"quiet,omitempty"`
 }

@@ -86,7 +86,7 @@ func post(tx *sql.Tx, to gate.Channel, id string, messages []Outgoing) error {
 	return nil
 }
 
-func exists(tx *sql.Tx, query string, arguments ...any) (found bool, err error) {
-	err = tx.QueryRow(`SELECT EXISTS (`+query+`)`, arguments...).Scan(&found)
+func exists(from querier, query string, arguments ...any) (found bool, err error) {
+	err = from.QueryRow(`SELECT EXISTS (`+query+`)`, arguments...).Scan(&found)
 	return found, err
 }

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -24,9 +25,12 @@ func (p *page) say(text string) {
 	p.add("", visible.Line(strings.Join(strings.Fields(text), " ")))
 }
 
-// fact says "label: value" for each value that is not empty.
+// fact says "label: value" for each value that is not empty. It keeps padding, and shows it.
 func (p *page) fact(label string, values ...string) {
 	for _, value := range values {
+		if value != strings.Join(strings.Fields(value), " ") {
+			value = strings.ReplaceAll(strconv.Quote(value), " ", "␣")
+		}
 		if value != "" {
 			p.add("", label+": "+visible.Line(value))
 		}

@@ -48,7 +48,9 @@ type core struct {
 	builds     *buildcache.Cache
 	book       *memory.Book // made by memory
 	chores     []jobs.Chore
+	stays      bool // as Options.Web says
 	fetcher    *web.Fetcher
+	webOrigins []string
 	warn       func(error)
 	stops      []func()
 	closers    []func() error // in the order of opening
@@ -63,7 +65,7 @@ func (o *Orchestrator) open(earlier *setup.Sealed) (*core, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &core{sealed: sealed, warn: o.warn}
+	c := &core{sealed: sealed, stays: o.options.Web, webOrigins: o.web.Reserve(sealed.Config.Web.Port), warn: o.warn}
 	if err := o.build(c); err != nil {
 		hurried, cancel := context.WithCancel(context.Background())
 		cancel()

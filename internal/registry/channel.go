@@ -18,9 +18,10 @@ type Channel struct {
 	Account string `json:"account,omitempty"`
 }
 
-func checkChannels(channels []Channel) error {
+// CheckChannels says what is wrong with one of the channels, or between two.
+func CheckChannels(channels []Channel) error {
 	for i, channel := range channels {
-		if err := channel.Check(); err != nil {
+		if err := channel.check(); err != nil {
 			return err
 		}
 		for _, other := range channels[:i] {
@@ -35,9 +36,8 @@ func checkChannels(channels []Channel) error {
 	return nil
 }
 
-// Check says what is wrong with a channel's settings. It quotes none, since a
-// token may have been pasted in the wrong place.
-func (c Channel) Check() error {
+// check quotes no setting, since a token may have been pasted in the wrong place.
+func (c Channel) check() error {
 	switch c.Messenger {
 	case api.Telegram:
 		if c.PhoneID != "" {

@@ -41,7 +41,7 @@ func (f File) check() error {
 		checkCalendars(f.Calendars),
 		checkServers(f.Servers, f.Programs),
 		checkSkills(f.Skills),
-		checkChannels(f.Channels),
+		CheckChannels(f.Channels),
 	)
 }
 

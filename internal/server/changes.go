@@ -26,11 +26,8 @@ func (s *Server) changeRoutes(mux *http.ServeMux) {
 	})
 	Handle(mux, api.ShowChange, s.diff(journal.Diff))
 	Handle(mux, api.ShowProposal, s.diff(journal.ProposalDiff))
-	Handle(mux, api.Undo, s.land("undo", "undid your changes to", journal.Undo))
-	// A proposal can plant a file that the host runs as the owner, which is worth every admin route.
-	apply := api.ApplyProposal
-	apply.Access = api.Admin
-	Handle(mux, apply, s.land("proposal", "applied your proposal for", func(id string) (change.Entry, error) {
+	Handle(mux, api.Undo, s.Undo)
+	Handle(mux, api.ApplyProposal, s.land("proposal", "applied your proposal for", func(id string) (change.Entry, error) {
 		return journal.ApplyProposal(s.Dispatcher.Files.View(), id)
 	}))
 	Act(mux, api.DiscardProposal, func(proposal api.Ref) error {
@@ -39,6 +36,11 @@ func (s *Server) changeRoutes(mux *http.ServeMux) {
 		}
 		return s.record("proposal", "discarded "+proposal.ID, nil)
 	})
+}
+
+// Undo takes a turn's changes back for the owner.
+func (s *Server) Undo(ctx context.Context, turn api.Ref) (api.Change, error) {
+	return s.land("undo", "undid your changes to", s.Dispatcher.Journal.Undo)(ctx, turn)
 }
 
 func (s *Server) diff(of func(id string) (string, error)) func(context.Context, api.Ref) (api.Diff, error) {

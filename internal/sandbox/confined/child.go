@@ -32,8 +32,10 @@ func Self() (Child, bool) {
 
 // Serve confines this process, does the work, and exits. Only the work may read
 // standard input.
-func (c Child) Serve(work func() error) {
-	if err := confine(c.MemoryMB, c.cpuSeconds); err != nil {
+func (c Child) Serve(work func() error) { c.serve(work) }
+
+func (c Child) serve(work func() error, calls ...string) {
+	if err := confine(c.MemoryMB, c.cpuSeconds, calls...); err != nil {
 		fmt.Fprint(os.Stderr, err)
 		os.Exit(exitUnconfined)
 	}

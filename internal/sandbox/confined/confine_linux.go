@@ -20,7 +20,7 @@ func prepareChild() (binary string, err error) {
 
 // confine leaves this process its memory, its clock and its three pipes. That
 // holds even if its input takes it over.
-func confine(memoryMB, cpuSeconds int) error {
+func confine(memoryMB, cpuSeconds int, calls ...string) error {
 	const runtimeHeadroom = 1 << 30
 	statm, err := os.ReadFile("/proc/self/statm")
 	if err != nil {
@@ -39,11 +39,11 @@ func confine(memoryMB, cpuSeconds int) error {
 			return fmt.Errorf("set a resource limit: %w", err)
 		}
 	}
-	return seccomp.LoadFilter(seccomp.Filter{NoNewPrivs: true, Flag: seccomp.FilterFlagTSync, Policy: policy()})
+	return seccomp.LoadFilter(seccomp.Filter{NoNewPrivs: true, Flag: seccomp.FilterFlagTSync, Policy: policy(calls...)})
 }
 
-// policy allows what the Go runtime needs to compute, and no more.
-func policy() seccomp.Policy {
+// policy allows what the Go runtime needs to compute, and the given calls.
+func policy(calls ...string) seccomp.Policy {
 	return seccomp.Policy{
 		DefaultAction: seccomp.ActionErrno,
 		Syscalls: []seccomp.SyscallGroup{{
@@ -52,7 +52,7 @@ func policy() seccomp.Policy {
 			Names:  []string{"clone3"},
 		}, {
 			Action: seccomp.ActionAllow,
-			Names: []string{
+			Names: append([]string{
 				"read", "write", "exit", "exit_group",
 				"brk", "mmap", "munmap", "mprotect", "madvise",
 				"futex", "sched_yield", "nanosleep", "clock_nanosleep", "restart_syscall",
@@ -60,7 +60,7 @@ func policy() seccomp.Policy {
 				"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
 				"getpid", "gettid", "set_robust_list", "rseq",
 				"clock_gettime", "gettimeofday", "getrandom",
-			},
+			}, calls...),
 			NamesWithCondtions: []seccomp.NameWithConditions{
 				{Name: "clone", Conditions: seccomp.ArgumentConditions{{Argument: 0, Operation: seccomp.BitsSet, Value: unix.CLONE_THREAD}}},
 			},

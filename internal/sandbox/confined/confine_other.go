@@ -8,4 +8,4 @@ var errNotLinux = errors.New("a process can be confined only on Linux")
 
 func prepareChild() (string, error) { return "", errNotLinux }
 
-func confine(int, int) error { return errNotLinux }
+func confine(int, int, ...string) error { return errNotLinux }

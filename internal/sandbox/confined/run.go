@@ -39,25 +39,14 @@ const reasonBytes = 2000
 
 // Run starts the child called name, and returns what it wrote, even if it failed.
 func Run(ctx context.Context, name string, input io.Reader, limits Limits) ([]byte, error) {
-	if _, ok := Self(); ok {
-		// A test binary that does not serve its children would start them for ever.
-		return nil, errors.New("this process is a child that nothing served: call guest.Main first")
-	}
-	self, err := prepareChild()
-	if err != nil {
-		return nil, err
-	}
 	limited, stop := context.WithTimeout(ctx, limits.Time)
 	defer stop()
 	output := &capped{room: limits.OutputBytes, stop: stop}
 	reason := &capped{room: reasonBytes, stop: func() {}}
 
-	child := exec.CommandContext(limited, self)
-	child.Args = []string{processName, name, strconv.Itoa(limits.MemoryMB), strconv.Itoa(int(limits.Time.Seconds()) + 2)}
-	// The child may send no signal, which is how the runtime would preempt it.
-	child.Dir, child.Env = "/", []string{"GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1"}
-	if zone, set := os.LookupEnv("TZ"); set {
-		child.Env = append(child.Env, "TZ="+zone)
+	child, err := command(limited, name, limits)
+	if err != nil {
+		return nil, err
 	}
 	child.Stdin, child.Stdout, child.Stderr = input, output, reason
 	err = child.Run()
@@ -81,6 +70,25 @@ func Run(ctx context.Context, name string, input io.Reader, limits Limits) ([]by
 		err = ErrCrashed
 	}
 	return output.kept.Bytes(), err
+}
+
+func command(ctx context.Context, name string, limits Limits) (*exec.Cmd, error) {
+	if _, ok := Self(); ok {
+		// A test binary that does not serve its children would start them for ever.
+		return nil, errors.New("this process is a child that nothing served: call guest.Main first")
+	}
+	self, err := prepareChild()
+	if err != nil {
+		return nil, err
+	}
+	child := exec.CommandContext(ctx, self)
+	child.Args = []string{processName, name, strconv.Itoa(limits.MemoryMB), strconv.Itoa(int(limits.Time.Seconds()) + 2)}
+	// The child may send no signal, which is how the runtime would preempt it.
+	child.Dir, child.Env = "/", []string{"GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1"}
+	if zone, set := os.LookupEnv("TZ"); set {
+		child.Env = append(child.Env, "TZ="+zone)
+	}
+	return child, nil
 }
 
 // capped keeps the first bytes written to it, and calls stop when there are more.

@@ -8,6 +8,9 @@ CREATE TABLE channel_pairings (
     -- Where replies go, and the name that the sender showed, which decides nothing.
     chat         TEXT NOT NULL DEFAULT '',
     name         TEXT NOT NULL DEFAULT '',
+    -- When the code and the latest message were sent, by the messenger's clock.
+    paired       INTEGER NOT NULL DEFAULT 0,
+    heard        INTEGER NOT NULL DEFAULT 0,
     conversation TEXT NOT NULL DEFAULT '',
     code         TEXT NOT NULL DEFAULT '',
     code_expires INTEGER NOT NULL DEFAULT 0,
@@ -21,6 +24,8 @@ CREATE TABLE channel_inbox (
     channel  TEXT NOT NULL,
     id       TEXT NOT NULL,
     received INTEGER NOT NULL,
+    -- An urgent message does not wait for the turns before it.
+    urgent   INTEGER NOT NULL,
     turn     TEXT NOT NULL,
     message  TEXT,
     UNIQUE (channel, id)
@@ -47,7 +52,7 @@ CREATE TABLE channel_buttons (
     user_id  TEXT NOT NULL DEFAULT 'owner',
     channel  TEXT NOT NULL,
     sender   TEXT NOT NULL,
-    -- The id of the card in the outbox.
+    -- The id of the approval.
     card     TEXT NOT NULL,
     answer   TEXT NOT NULL,
     expires  INTEGER NOT NULL

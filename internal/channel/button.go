@@ -1,0 +1,77 @@
+package channel
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"slices"
+	"time"
+
+	"albert/api"
+	"albert/internal/home"
+	"albert/internal/store"
+)
+
+// ask posts a card, unless it is closed or its buttons are out already.
+func (l *Line) ask(approval api.Approval) error {
+	if !slices.ContainsFunc(l.Agent.Dispatcher.Desk.List(), func(open api.Approval) bool { return open.ID == approval.ID }) {
+		return nil
+	}
+	messages, choices := card(approval)
+	question := &messages[len(messages)-1]
+	return l.commit(func(tx *sql.Tx) error {
+		if out, err := exists(tx, `SELECT 1 FROM channel_buttons WHERE card = ?`, approval.ID); out || err != nil {
+			return err
+		}
+		p, err := pairingOf(tx, l.Name)
+		if err != nil || p.sender == "" {
+			return err
+		}
+		for _, choice := range choices {
+			button := Button{ID: rand.Text(), Label: choice.label}
+			question.Buttons = append(question.Buttons, button)
+			if _, err := tx.Exec(`INSERT INTO channel_buttons (id, channel, sender, card, answer, expires) VALUES (?, ?, ?, ?, ?, ?)`,
+				button.ID, string(l.Name), p.sender, approval.ID, store.JSON{Of: choice.answer}, approval.Expires.UnixMilli()); err != nil {
+				return err
+			}
+		}
+		return post(tx, l.Name, home.NewID(), messages)
+	})
+}
+
+// press gives a button's answer, and spends every button of its card.
+func (l *Line) press(s stored) error {
+	closed := remark("That button no longer works. `albert approvals list` shows the cards that are open.")
+	answers, err := store.ListJSON[api.Answer](l.Courier.db, `SELECT answer FROM channel_buttons WHERE id = ? AND channel = ? AND sender = ? AND expires > ?`,
+		s.Button, string(l.Name), s.Sender, time.Now().UnixMilli())
+	if err != nil {
+		return err
+	}
+	if len(answers) == 0 {
+		return l.finish(s, closed)
+	}
+	answer := answers[0]
+	said := remark("Card " + answer.ID[:6] + ": you said no.")
+	if answer.Approve {
+		said = remark("Card " + answer.ID[:6] + ": you said yes.")
+	}
+	said[0].Quiet = true
+	switch err := l.Agent.Dispatcher.Desk.Answer(answer); {
+	case isRefusal(err):
+		said = closed
+	case err != nil:
+		return err
+	}
+	_, err = l.Courier.db.Exec(`DELETE FROM channel_buttons WHERE card = ?`, answer.ID)
+	return errors.Join(err, l.finish(s, said))
+}
+
+// undelivered takes back every yes that is on offer, since the lost message may
+// have been a part of its card.
+func (l *Line) undelivered(s stored) error {
+	if _, err := l.Courier.db.Exec(`DELETE FROM channel_buttons WHERE channel = ? AND answer ->> 'approve'`, string(l.Name)); err != nil {
+		return err
+	}
+	l.alert(s.ID, "a message was accepted and then not delivered: "+s.Undelivered)
+	return l.finish(s, nil)
+}

@@ -1,0 +1,140 @@
+package channel
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"albert/api"
+	"albert/internal/change"
+	"albert/internal/gate"
+	"albert/internal/store"
+	"albert/internal/wording"
+)
+
+const (
+	newCommand  = "/new"
+	stopCommand = "/stop"
+	undoCommand = "/undo"
+)
+
+func help() []string {
+	return []string{
+		"/new starts a new conversation.",
+		"/stop ends the running turn, and drops the messages that wait.",
+		"/undo takes back this conversation's last change to your files.",
+		"A model's words stand behind │ or ┆. Receipts and cards are messages of their own.",
+	}
+}
+
+// command gives the command that the owner typed, if the message is one.
+func (m Incoming) command() (name, argument string) {
+	words := strings.Fields(strings.ToLower(m.Text))
+	known := []string{newCommand, stopCommand, undoCommand, "/help", "/start", "/pair"}
+	if m.File != nil || len(words) == 0 || !slices.Contains(known, words[0]) {
+		return "", ""
+	}
+	return words[0], strings.Join(words[1:], " ")
+}
+
+// run carries out a command that waited its turn.
+func (l *Line) run(ctx context.Context, s stored, command, argument string) error {
+	switch command {
+	case undoCommand:
+		return l.undo(ctx, s, argument)
+	case newCommand:
+		if err := l.continueIn(""); err != nil {
+			return err
+		}
+		if argument != "" {
+			return l.finish(s, remark("Started a new conversation. The agent did not get the words after /new; send them again."))
+		}
+		return l.finish(s, remark("Started a new conversation."))
+	}
+	return l.finish(s, remark(help()...))
+}
+
+func (l *Line) undo(ctx context.Context, s stored, id string) error {
+	if may := l.Agent.Dispatcher.Policy.Channels[l.Name]; may != gate.Full && may != gate.AskBeforeChanges {
+		return l.finish(s, remark("The constitution lets this channel change nothing. Run `albert undo` instead."))
+	}
+	if id == "" {
+		return l.aimUndo(s)
+	}
+	undone, err := l.Undo(ctx, api.Ref{ID: id})
+	if err != nil {
+		return l.finish(s, remark("Could not undo: "+err.Error()))
+	}
+	var p page
+	p.say("Undid the turn " + undone.ID + ", which had made these changes:")
+	p.files(undone.Files, undone.Changed)
+	return l.finish(s, p.messages())
+}
+
+// aimUndo stores which change a bare /undo means, so that running it again
+// after a crash cannot take back the one before.
+func (l *Line) aimUndo(s stored) error {
+	p, err := pairingOf(l.Courier.db, l.Name)
+	if err != nil {
+		return err
+	}
+	history, err := l.Agent.Dispatcher.Journal.History()
+	if err != nil {
+		return err
+	}
+	last := slices.IndexFunc(history, func(e change.Entry) bool {
+		return p.conversation != "" && e.Conversation == p.conversation && !e.Undone
+	})
+	if last < 0 {
+		return l.finish(s, remark("This conversation has no change to undo. For another, send /undo and the id on its receipt."))
+	}
+	s.Text = undoCommand + " " + history[last].ID
+	_, err = l.Courier.db.Exec(`UPDATE channel_inbox SET message = ? WHERE position = ? AND message IS NOT NULL`, store.JSON{Of: s.Incoming}, s.position)
+	return err
+}
+
+// obeyNext handles the oldest message that cannot wait for a turn to end.
+func (l *Line) obeyNext(context.Context) (more bool, err error) {
+	next, err := l.waiting(true, 1)
+	if len(next) == 0 {
+		return false, err
+	}
+	switch s := next[0]; {
+	case s.Button != "":
+		return true, l.press(s)
+	case s.Undelivered != "":
+		return true, l.undelivered(s)
+	default:
+		return true, l.stop(s)
+	}
+}
+
+// stop ends the running turn, whose receipt then follows, and drops the
+// messages that were sent before it and have not begun.
+func (l *Line) stop(s stored) error {
+	l.starting.Lock()
+	defer l.starting.Unlock()
+	waiting, err := l.waiting(false, maxWaiting)
+	if err != nil {
+		return err
+	}
+	waiting = slices.DeleteFunc(waiting, func(other stored) bool { return other.position > s.position })
+	dropped := 0
+	for _, earlier := range waiting {
+		err := l.Agent.Stop(earlier.turn)
+		if isRefusal(err) {
+			dropped++
+			err = l.finish(earlier, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(waiting) == 0:
+		return l.finish(s, remark("Nothing is running."))
+	case dropped > 0:
+		return l.finish(s, remark("Dropped "+wording.Plural(dropped, "waiting message")+"."))
+	}
+	return l.finish(s, nil)
+}
