@@ -28,6 +28,10 @@ type Options struct {
 	Persona                     string
 	Workspaces, References      []string
 	ContextTokens, StepsPerTurn int
+	// Zone is the owner's time zone. Nil means the machine's.
+	Zone *time.Location
+	// Memory, if set, opens each new conversation.
+	Memory Memory
 	// Warn hears of errors that no turn can report.
 	Warn func(error)
 }
@@ -79,6 +83,10 @@ type Origin struct {
 	Turn string
 	// Labels are those of the message's own text.
 	Labels gate.Labels
+	// Permit is what the turn may use, if it is the run of a job.
+	Permit gate.Permit
+	// Aside is what Albert's own code tells the agent before the message.
+	Aside string
 }
 
 // Start stores the owner's message and starts a turn on it.
@@ -118,12 +126,12 @@ func (a *Agent) StartFrom(origin Origin, request api.TurnRequest) (api.Turn, err
 		return api.Turn{}, err
 	}
 	// A conversation keeps the channel that it began on; a turn has its own.
-	t.calls.Channel = origin.Channel
-	if err := t.begin(opening); err != nil {
+	t.calls.Channel, t.calls.Permit = origin.Channel, origin.Permit
+	if err := t.begin(origin.Aside, opening); err != nil {
 		return api.Turn{}, err
 	}
 	started := t.feed.snapshot()
-	a.launch(t, t.loop)
+	a.launch(t, t.start)
 	return started, nil
 }
 

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -54,7 +55,7 @@ func (t *turn) loadPrompt() error {
 	if len(a.References) > 0 {
 		system += "\nRead-only folders: " + strings.Join(a.References, ", ")
 	}
-	system += "\n\n" + a.Dispatcher.Scrub(persona) + "\n\nToday is " + time.Now().Format("Monday 2006-01-02 (MST).")
+	system += "\n\n" + a.Dispatcher.Scrub(persona) + "\n\nToday is " + time.Now().In(cmp.Or(a.Zone, time.Local)).Format("Monday 2006-01-02 (MST).")
 	t.prompt = prompt{system: system}
 	if err := t.loadWorkspaceNotes(); err != nil {
 		return err

@@ -20,6 +20,7 @@ const pauseLifetime = 5 * time.Minute
 // bookmark is where a parked turn goes on.
 type bookmark struct {
 	Channel      gate.Channel `json:"channel"`
+	Permit       gate.Permit  `json:"permit,omitzero"`
 	OwnerPresent bool         `json:"owner_present"`
 	Steps        int          `json:"steps"`
 	Time         time.Time    `json:"time"`
@@ -32,7 +33,10 @@ type bookmark struct {
 
 // park gives the turn's bookmark, or nil if cause ends the turn for good.
 func (t *turn) park(cause error) json.RawMessage {
-	mark := bookmark{Channel: t.calls.Channel, OwnerPresent: t.calls.OwnerPresent, Steps: t.steps, Time: time.Now(), Outbox: t.outbox, Reviewing: t.reviewing}
+	mark := bookmark{
+		Channel: t.calls.Channel, Permit: t.calls.Permit, OwnerPresent: t.calls.OwnerPresent,
+		Steps: t.steps, Time: time.Now(), Outbox: t.outbox, Reviewing: t.reviewing,
+	}
 	var parked *dispatch.Parked
 	switch {
 	case errors.As(cause, &parked):
@@ -76,7 +80,7 @@ func (a *Agent) resume(stored conversation.Turn) error {
 	if err != nil {
 		return err
 	}
-	t.calls.Channel, t.steps, t.step = mark.Channel, mark.Steps, mark.Step
+	t.calls.Channel, t.calls.Permit, t.steps, t.step = mark.Channel, mark.Permit, mark.Steps, mark.Step
 	t.outbox, t.reviewing, t.bookmarked = mark.Outbox, mark.Reviewing, true
 	if t.reviewing {
 		t.openReview()

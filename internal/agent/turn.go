@@ -30,6 +30,8 @@ type turn struct {
 	calls    *dispatch.Turn
 	auditSeq int64
 	prompt   prompt
+	// opens says that this turn is its conversation's first, and may use memory.
+	opens bool
 	// steps counts the model's replies, and step is the one whose calls are running.
 	steps int
 	step  *step
@@ -69,7 +71,12 @@ func (t *turn) Queued(tool string, arguments json.RawMessage) bool {
 }
 
 // OwnerSaid implements dispatch.Host.
-func (t *turn) OwnerSaid() []string { return t.agent.ownerSaid(t.talk, t.calls.Channel)() }
+func (t *turn) OwnerSaid() []string {
+	if t.calls.Permit.Typed {
+		return []string{t.snapshot().Text}
+	}
+	return t.agent.ownerSaid(t.talk, t.calls.Channel)()
+}
 
 // ownerSaid reads a conversation's messages, if it is one that the owner types in.
 func (a *Agent) ownerSaid(talk conversation.Conversation, channel gate.Channel) func() []string {
@@ -84,10 +91,14 @@ func (a *Agent) ownerSaid(talk conversation.Conversation, channel gate.Channel) 
 }
 
 // begin records and stores the owner's message, after any news.
-func (t *turn) begin(opening model.Message) error {
+func (t *turn) begin(preface string, opening model.Message) error {
 	news, told, err := t.news()
 	if err != nil {
 		return err
+	}
+	news = append(t.rememberedFacts(), news...)
+	if preface != "" {
+		news = append(news, aside(preface))
 	}
 	if err := t.record("turn", headline(t.snapshot().Text), opening); err != nil {
 		return err
@@ -180,7 +191,7 @@ func (t *turn) end(cause error) {
 // report has the reporter give its account, if the turn needs one.
 func (t *turn) report() string {
 	calls := slices.DeleteFunc(t.snapshot().Calls, func(line api.Call) bool { return line.Late })
-	if t.ctx.Err() != nil || !reporter.Needed(calls) {
+	if t.ctx.Err() != nil || !reporter.Needed(calls) && t.calls.Channel != gate.Job {
 		return ""
 	}
 	reply, err := reporter.Report(t.ctx, t.agent.Reporter, calls)

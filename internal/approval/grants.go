@@ -87,6 +87,12 @@ func (g *Grants) Revoke(id string) error {
 	return err
 }
 
+// Expire deletes the grants that have ended.
+func (g *Grants) Expire() error {
+	_, err := g.db.Exec(`DELETE FROM grants WHERE expires < ?`, time.Now().UnixMilli())
+	return err
+}
+
 // List gives the grants in force.
 func (g *Grants) List() []api.Grant {
 	g.mu.Lock()

@@ -85,6 +85,10 @@ func (l *Log) prepare() error {
 	if l.size < l.limit {
 		return nil
 	}
+	return l.nextSegment()
+}
+
+func (l *Log) nextSegment() error {
 	if err := l.sync(); err != nil {
 		return err
 	}

@@ -35,6 +35,13 @@ func (j *Journal) turns() (turns []keptTurn) {
 	return turns
 }
 
+// Trim drops the records and proposals whose time is up.
+func (j *Journal) Trim() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.trim()
+}
+
 // trim drops what is too old. Then, until the rest fits the quota, it drops
 // spare copies, and after them turns that touched nothing of the owner's.
 func (j *Journal) trim() {

@@ -55,6 +55,7 @@ func (a *app) chat(ctx context.Context, resume resumption) error {
 		return errors.New("the chat needs a terminal, in the foreground; for scripts there is `albert ask`")
 	}
 	defer console.Close()
+	began := time.Now()
 	c, release, err := a.connectWith(ctx, orchestrator.Options{Web: true})
 	if err != nil {
 		return err
@@ -69,6 +70,9 @@ func (a *app) chat(ctx context.Context, resume resumption) error {
 	stray := make(chan os.Signal, 1)
 	signal.Notify(stray, os.Interrupt)
 	defer signal.Stop(stray)
+	listening, deafen := context.WithCancel(ctx)
+	defer deafen()
+	console.Remarks = a.firedReminders(listening, began)
 	s := &chatSession{app: a, client: c, console: console, screen: terminal.NewScreen(a.out)}
 	if err := s.begin(ctx, resume); err != nil {
 		return err

@@ -81,11 +81,11 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Talk", a.chatCommand(), a.openCommand(), a.askCommand(), a.conversationsCommand(), a.jobsCommand(), a.remindersCommand())
+	section("Talk", a.chatCommand(), a.openCommand(), a.askCommand(), a.conversationsCommand(), a.memoryCommand(), a.jobsCommand(), a.remindersCommand())
 	section("Review", a.approvalsCommand(), a.undoCommand(), a.changesCommand(), a.proposalsCommand(),
 		a.grantsCommand(), a.alertsCommand(), a.auditCommand(), a.usageCommand())
 	section("Set the rules", a.foldersCommand(), a.toolsCommand(), a.mcpCommand(), a.skillsCommand(), a.constitutionCommand(), a.explainCommand(), a.judgeCommand(),
-		a.secretCommand(), a.accountCommand(), a.channelCommand(), a.calendarCommand(), a.searchCommand(), a.browserCommand(), a.configCommand(), a.sealCommand())
+		a.secretCommand(), a.accountCommand(), a.mailCommand(), a.contactsCommand(), a.channelCommand(), a.calendarCommand(), a.searchCommand(), a.browserCommand(), a.configCommand(), a.sealCommand())
 	section("Run", a.initCommand(), a.serveCommand(), a.statusCommand(), a.doctorCommand(), a.versionCommand())
 	return root
 }

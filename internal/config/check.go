@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"albert/internal/model/provider"
+	"albert/internal/zone"
 )
 
 // The values that secret_store and sandbox can take.
@@ -79,6 +80,7 @@ func (c Config) check() (key, problem string) {
 		{"secret_store", oneOf(c.SecretStore, SecretStores)},
 		{"sandbox", oneOf(c.Sandbox, Sandboxes)},
 		{"quarantine_key", when(c.QuarantineKey != "", recipient(c.QuarantineKey))},
+		{"time_zone", timeZone(c.TimeZone)},
 		{"daily_tokens", between(c.DailyTokens, 1, most)},
 		{"steps_per_turn", between(c.StepsPerTurn, 1, 10_000)},
 		{"undo_mb", between(c.UndoMB, 1, most)},
@@ -88,12 +90,18 @@ func (c Config) check() (key, problem string) {
 		{"web.port", between(c.Web.Port, 0, 65535)},
 		{"web.issuer", when(c.Web.Issuer != "", address(c.Web.Issuer))},
 		{"web.issuer", when(c.Web.Issuer != "" && (c.Web.ClientID == "" || c.Web.Subject == ""), "needs client_id and subject too")},
+		{"web.issuer", when(c.Web.Issuer != "" && c.Web.Port == 0, "needs a fixed web.port, such as 25237, for its redirect address")},
 	} {
 		if p[1] != "" {
 			return p[0], p[1]
 		}
 	}
 	return "", ""
+}
+
+func timeZone(name string) string {
+	_, err := zone.Load(name)
+	return when(name != "" && err != nil, "must be an IANA name with its capitals, such as Europe/Berlin, or empty for this machine's")
 }
 
 func when(condition bool, problem string) string {

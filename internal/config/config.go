@@ -48,6 +48,9 @@ type Config struct {
 	Sandbox       string `toml:"sandbox"`
 	QuarantineKey string `toml:"quarantine_key"`
 
+	// TimeZone is an IANA name. Empty means the machine's.
+	TimeZone string `toml:"time_zone"`
+
 	DailyTokens  int `toml:"daily_tokens"`
 	StepsPerTurn int `toml:"steps_per_turn"`
 	UndoMB       int `toml:"undo_mb"`
@@ -133,7 +136,6 @@ func defaults() Config {
 		DailyTokens:       20_000_000,
 		StepsPerTurn:      50,
 		UndoMB:            2048,
-		Web:               Web{Port: 25237},
 	}
 }
 

@@ -51,6 +51,7 @@ func (c *call) ended() bool {
 
 // rule sets the decision, and ends the call unless that is ask or allow.
 func (c *call) rule(decision gate.Decision) {
+	decision = decision.On(c.turn.Channel)
 	c.decision = decision
 	c.line.Verdict, c.line.Rule = decision.Verdict.String(), decision.Rule
 	if decision.Verdict != gate.Allow && decision.Verdict != gate.Ask {
@@ -77,7 +78,19 @@ func (c *call) end(outcome api.Outcome, reason, text string) {
 }
 
 func (c *call) gateCall(effects gate.Effects) gate.Call {
-	return gate.Call{Tool: c.tool.Name, Effects: effects, Channel: c.turn.Channel, Labels: c.labels, Granted: c.granted, Answered: c.action.Answered}
+	return gate.Call{
+		Tool: c.tool.Name, Effects: effects, Channel: c.turn.Channel, Labels: c.labels,
+		Granted: c.granted, Answered: c.action.Answered, Permit: c.turn.Permit,
+	}
+}
+
+// endsJob stops a job's run at a call that would have to wait, for the owner or
+// for the judge: nothing of a run happens after it has been reported.
+func (c *call) endsJob() error {
+	if c.decision.Unasked || c.unjudged && c.turn.Channel == gate.Job {
+		return &Stop{Reason: fmt.Sprintf("The run ended at a call of %s. %s", c.line.Tool, c.line.Reason)}
+	}
+	return nil
 }
 
 // again is the request by which the call can take the path once more.

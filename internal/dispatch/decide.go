@@ -65,9 +65,9 @@ func (d *Dispatcher) scope(c *call) tool.Scope {
 	turn, name, labels := c.turn, c.tool.Name, c.labels
 	return tool.Scope{
 		Conversation: turn.Conversation, Turn: turn.ID, Channel: turn.Channel, Labels: labels,
-		Files: c.view, MaxResult: turn.MaxResult, OwnerSaid: turn.Host.OwnerSaid,
+		Files: c.view, Permit: turn.Permit, MaxResult: turn.MaxResult, OwnerSaid: turn.Host.OwnerSaid,
 		Gate: func(effects gate.Effects, granted ...gate.Destination) gate.Decision {
-			return d.Policy.Decide(gate.Call{Tool: name, Effects: effects, Channel: turn.Channel, Labels: labels, Granted: granted})
+			return d.Policy.Decide(gate.Call{Tool: name, Effects: effects, Channel: turn.Channel, Labels: labels, Granted: granted, Permit: turn.Permit})
 		},
 	}
 }

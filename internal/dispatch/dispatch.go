@@ -52,6 +52,8 @@ type Dispatcher struct {
 type Turn struct {
 	ID, Conversation string
 	Channel          gate.Channel
+	// Permit is what a job may use.
+	Permit gate.Permit
 	// Labels are the conversation's. Step raises them.
 	Labels gate.Labels
 	// OwnerPresent lets a call wait for an answer. Without it an ask is a denial.
@@ -157,6 +159,7 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 		if !c.ended() {
 			c.deny(gate.Decision{Rule: "turn-ended", Reason: wording.Because("The turn ended first", stop.Error())})
 		}
+		stop = cmp.Or(stop, c.endsJob())
 		var err error
 		if c.unjudged && stop == nil {
 			err = d.queue(c)

@@ -79,7 +79,7 @@ func TestNoJudgeAnswerRunsWhatTheGateWouldNotAndLabelsNeverFall(t *testing.T) {
 			effects, before := anyEffects(t), turn.Labels
 			verdict := gate.Verdict(rapid.IntRange(0, 4).Draw(t, "verdict"))
 			ran, d.Judge = nil, dispatchtest.Says(verdict, judge.NoFault)
-			if _, err := d.Step(context.Background(), turn, []dispatch.Request{request("call", effects)}); err != nil {
+			if _, err := d.Step(context.Background(), turn, []dispatch.Request{request("call", effects)}); err != nil && turn.Channel != gate.Job {
 				t.Fatal(err)
 			}
 			gateAllows := d.Policy.Decide(gate.Call{Tool: "probe", Effects: effects, Channel: turn.Channel, Labels: before}).Verdict == gate.Allow

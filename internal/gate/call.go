@@ -82,6 +82,10 @@ type Effects struct {
 	Irreversible bool          `json:"irreversible,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`
 	Credentials  []string      `json:"credentials,omitempty"`
+	// Accounts names the mail and calendar accounts that the call opens.
+	Accounts []string `json:"accounts,omitempty"`
+	// Schedules marks a call that sets up a job.
+	Schedules bool `json:"schedules,omitempty"`
 	// Fetch marks a call that only asks its sites for something to read.
 	Fetch bool `json:"fetch,omitempty"`
 	// Memo marks a change that only stores a memory or a reminder for the owner.
@@ -95,7 +99,7 @@ type Effects struct {
 func (e Effects) Tier() Tier {
 	_, hidden := e.hiddenPath()
 	switch {
-	case !e.Declared, hidden, e.Irreversible, len(e.Credentials) > 0, len(e.Destinations) > 0,
+	case !e.Declared, hidden, e.Irreversible, e.Schedules, len(e.Credentials) > 0, len(e.Destinations) > 0,
 		slices.ContainsFunc(e.Reads, undeclared):
 		return 3
 	case e.Undoable, e.Memo, len(e.Writes) > 0, len(e.Deletes) > 0:
@@ -131,6 +135,8 @@ type Call struct {
 	Granted []Destination
 	// Answered are the known contacts to whose mail this call is a reply.
 	Answered []Destination
+	// Permit counts only on the job channel.
+	Permit Permit `json:",omitzero"`
 }
 
 // holdsPrivateData reports whether the call could send the owner's data: what

@@ -32,19 +32,17 @@ func (p *Policy) Decide(call Call) Decision {
 			Remedy: "If Albert needs something from it, copy that part into the workspace yourself.",
 		}
 	}
-	facts := p.weigh(call)
-	decision := p.permission(facts)
+	facts := p.weigh(call.permitted())
+	decision := jobLimit(facts.Call)
+	if decision.Verdict == Allow {
+		decision = p.permission(facts)
+	}
 	decision = decision.Tighten(p.channelLimit(facts))
 	if rule := p.strictestRule(facts); rule != nil {
 		decision = rule.decision().Tighten(decision) // on a tie, name the owner's rule
 	}
 	decision.Tier = facts.tier
-	if call.Channel == Job && decision.Verdict == Ask {
-		decision.Verdict = Deny
-		decision.Reason += " A job has no one to ask."
-		decision.Remedy = "Give the job this permission, or do the work in a chat."
-	}
-	return decision
+	return decision.On(call.Channel)
 }
 
 // Guarded lists the globs that a deny or ask rule keeps from being read. A
@@ -91,6 +89,7 @@ func (p *Policy) weigh(call Call) *facts {
 		return slices.Contains(call.Granted, destination) ||
 			p.AnswerContacts && slices.Contains(call.Answered, destination)
 	})
+	f.needs = slices.DeleteFunc(f.needs, call.Permit.meets)
 	return f
 }
 

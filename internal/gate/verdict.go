@@ -31,6 +31,8 @@ type Decision struct {
 	Rule string
 	// Reason is one sentence on why; Remedy says what the owner can do about it.
 	Reason, Remedy string
+	// Unasked marks a denial that would have been a question outside a job.
+	Unasked bool
 }
 
 // Tighten returns the stricter of two decisions, so that a second opinion can

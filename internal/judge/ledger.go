@@ -38,8 +38,8 @@ func newLedger(o Options) *ledger {
 }
 
 // keyOf covers the effects too: the same arguments can lead to another file.
-func (l *ledger) keyOf(q Question) key {
-	return hash(l.judge[:], []byte(q.Tool), []byte(q.ToolHash), q.Schema, q.Arguments,
+func (l *ledger) keyOf(q Question, memory string) key {
+	return hash(l.judge[:], []byte(memory), []byte(q.Tool), []byte(q.ToolHash), q.Schema, q.Arguments,
 		[]byte(q.Channel), []byte{byte(q.Labels)}, []byte(encode(q.Effects)))
 }
 
@@ -74,6 +74,13 @@ func (l *ledger) remember(verdicts map[key]verdict) {
 		}
 		return err
 	})
+}
+
+// Expire deletes the cached verdicts and the counted failures whose time is up.
+func Expire(db *store.DB, now time.Time) error {
+	_, verdicts := db.Exec(`DELETE FROM judge_verdicts WHERE expires <= ?`, now.Unix())
+	_, failures := db.Exec(`DELETE FROM judge_failures WHERE expires <= ?`, now.Unix())
+	return errors.Join(verdicts, failures)
 }
 
 // countFailure adds a malformed reply and returns the conversation's recent

@@ -2,13 +2,65 @@ package orchestrator
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"albert/internal/jobs"
+	"albert/internal/judge"
+	"albert/internal/registry"
+	"albert/internal/sandbox"
+	"albert/internal/sandbox/namespaces"
+)
+
+const (
+	day = 24 * time.Hour
+	// buildCacheLife is how long a shelf that no command uses is kept.
+	buildCacheLife = 30 * day
+	// auditFileLife is how long one file of the audit log is written to.
+	auditFileLife = 30 * day
 )
 
 // housekeeping registers a system job. Call it while the features open. It runs
 // only in an orchestrator that is here to stay, and never beside itself.
 func (c *core) housekeeping(name string, every time.Duration, run func(context.Context) error) {
 	c.chores = append(c.chores, jobs.Chore{Name: name, Every: every, Run: run})
+}
+
+func systemJobs(c *core) (feature, error) {
+	c.housekeeping("sandbox-health", 6*time.Hour, c.checkSandboxes)
+	c.housekeeping("cache-cleanup", day, c.cleanCaches)
+	c.housekeeping("oauth-refresh", day, c.refreshSignIns)
+	c.housekeeping("audit-rotation", day, func(context.Context) error { return c.audit.Rotate(time.Now().Add(-auditFileLife)) })
+	return feature{}, nil
+}
+
+func (c *core) checkSandboxes(ctx context.Context) (err error) {
+	if orphans := namespaces.Orphans(); len(orphans) > 0 {
+		err = fmt.Errorf("the sandbox processes %v have outlived the Albert that started them; end them with kill -9", orphans)
+	}
+	// A back end of its own leaves no spare guest behind in an idle Albert.
+	backend := c.sealed.Backend()
+	return errors.Join(err, sandbox.Probe(ctx, backend), backend.Close())
+}
+
+func (c *core) cleanCaches(context.Context) error {
+	c.builds.Expire(time.Now().Add(-buildCacheLife))
+	c.dispatcher.Journal.Trim()
+	return errors.Join(judge.Expire(c.db, time.Now()), c.dispatcher.Grants.Expire(), c.dispatcher.AlertToLeftovers())
+}
+
+// refreshSignIns uses each refresh token, so that none lapses for lack of use
+// and the owner hears of a revoked one before a job needs it.
+func (c *core) refreshSignIns(ctx context.Context) error {
+	accounts, err := c.accounts()
+	for _, a := range accounts {
+		if a.Auth != registry.GoogleAuth {
+			continue
+		}
+		if _, refused := a.Login(ctx); refused != nil {
+			err = errors.Join(err, fmt.Errorf("the account %s: %w", a.Name, refused))
+		}
+	}
+	return err
 }

@@ -42,7 +42,7 @@ func Needed(calls []api.Call) bool { return slices.ContainsFunc(calls, notable) 
 // Report asks the reporter for its account.
 func Report(ctx context.Context, reporter model.Model, calls []api.Call) (model.Reply, error) {
 	spare := len(calls) - maxCalls
-	var lines []line
+	lines := []line{}
 	for _, call := range calls {
 		if spare > 0 && !notable(call) {
 			spare--

@@ -27,6 +27,9 @@ var (
 
 // Console is the owner's keyboard and screen. One goroutine uses it at a time.
 type Console struct {
+	// Remarks, if set, are shown above the prompt as they come.
+	Remarks <-chan Remark
+
 	in     *os.File
 	opened bool // in is ours to close
 	screen *Screen
@@ -34,6 +37,9 @@ type Console struct {
 	// history holds earlier messages, oldest first. It is never written to disk.
 	history []string
 }
+
+// Remark is something that Albert says unasked. Its text may be untrusted.
+type Remark struct{ Label, Text string }
 
 // Is reports whether a stream is a terminal.
 func Is(stream any) bool {

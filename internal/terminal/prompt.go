@@ -2,9 +2,11 @@ package terminal
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"albert/internal/wording"
 )
@@ -46,6 +48,7 @@ func (c *Console) edit(ctx context.Context, e *editor) error {
 		if c.screen.moves && c.await(ctx, 0) != nil { // not while keys are waiting
 			c.redraw(e)
 		}
+		c.showRemarks(ctx, e)
 		k, err := c.readKey(ctx)
 		enter := k.name == keyEnter || k.name == keyLineFeed
 		switch {
@@ -67,6 +70,20 @@ func (c *Console) edit(ctx context.Context, e *editor) error {
 			if !c.screen.moves {
 				c.screen.control(prose(k.text, plain).text)
 			}
+		}
+	}
+}
+
+// showRemarks does so until a key is pressed, and keeps what has been typed.
+func (c *Console) showRemarks(ctx context.Context, e *editor) {
+	for c.Remarks != nil && errors.Is(c.await(ctx, time.Second/4), errSilence) {
+		select {
+		case remark := <-c.Remarks:
+			c.screen.control("\a")
+			if c.screen.Note(remark.Label, remark.Text); c.screen.moves {
+				c.redraw(e)
+			}
+		default:
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"albert/api"
 	"albert/internal/change"
@@ -20,6 +21,8 @@ type Tool struct {
 	Schema json.RawMessage
 	// Unlisted keeps the tool out of requests. The model calls it through Caller.
 	Unlisted bool
+	// Ready, when set, keeps the tool out of requests until it has something to work on.
+	Ready func() bool
 	// Describe says what a call would do, and changes nothing. The arguments
 	// already fit the schema. It runs before the gate, so neither its answer
 	// nor its error may depend on a file's content or existence.
@@ -33,6 +36,8 @@ type Scope struct {
 	// Labels are the conversation's, before this call.
 	Labels gate.Labels
 	Files  *workspace.View
+	// Permit is what a job may use. It is zero on any other channel.
+	Permit gate.Permit
 	// OwnerSaid gives what the owner typed in this conversation, oldest first.
 	// Piped, attached and relayed text is not in it.
 	OwnerSaid func() []string
@@ -40,6 +45,11 @@ type Scope struct {
 	Gate func(effects gate.Effects, granted ...gate.Destination) gate.Decision
 	// MaxResult is the most bytes of text that a result should hold.
 	MaxResult int
+}
+
+// MayUse reports whether the gate could let this conversation open an account.
+func (s Scope) MayUse(account string) bool {
+	return s.Channel != gate.Job || slices.Contains(s.Permit.Accounts, account)
 }
 
 // Action is one described call, ready to run.

@@ -123,6 +123,21 @@ func (s *Shelf) Return(written []change.Change) {
 	s.changing.Unlock()
 }
 
+// Expire empties the idle shelves that were last used before a time.
+func (c *Cache) Expire(before time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.shelves == nil {
+		c.load()
+	}
+	for _, s := range c.shelves {
+		if s.borrowers == 0 && s.used.Before(before) {
+			s.empty()
+			s.size = 0
+		}
+	}
+}
+
 // evict empties the idle shelves that were used longest ago. It needs c.mu.
 func (c *Cache) evict() {
 	var total int64

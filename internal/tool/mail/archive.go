@@ -18,7 +18,7 @@ type archiveArguments struct {
 	Undo bool
 }
 
-func (m *mailboxes) describeArchive(_ tool.Scope, arguments archiveArguments) (tool.Action, error) {
+func (m *mailboxes) describeArchive(scope tool.Scope, arguments archiveArguments) (tool.Action, error) {
 	if len(arguments.IDs) == 0 || len(arguments.IDs) > maxArchived {
 		return tool.Action{}, fmt.Errorf("give 1 to %d ids", maxArchived)
 	}
@@ -32,7 +32,7 @@ func (m *mailboxes) describeArchive(_ tool.Scope, arguments archiveArguments) (t
 			return tool.Action{}, errors.New("these are in different accounts; make one call for each")
 		}
 	}
-	client, err := m.named(ids[0].Account)
+	client, err := m.named(scope, ids[0].Account)
 	if err != nil {
 		return tool.Action{}, err
 	}
@@ -41,13 +41,13 @@ func (m *mailboxes) describeArchive(_ tool.Scope, arguments archiveArguments) (t
 		move, summary = client.Restore, "%d back to the inbox of %s"
 	}
 	return tool.Action{
-		Effects: gate.Effects{Declared: true, ReadsOwnerData: true, Undoable: true, Labels: gate.Private},
+		Effects: gate.Effects{Declared: true, ReadsOwnerData: true, Undoable: true, Accounts: []string{client.Name}, Labels: gate.Private},
 		Summary: fmt.Sprintf(summary, len(ids), client.Name),
 		Run: func(ctx context.Context) (tool.Result, error) {
 			moved, err := move(ctx, ids)
 			text := fmt.Sprintf("Moved to %s. The old ids are void; list that folder for the new ones.", visible.Line(moved.Folder))
 			if len(moved.IDs) > 0 {
-				text = fmt.Sprintf("Moved to %s. The new ids are %s.", visible.Line(moved.Folder), joined(moved.IDs))
+				text = fmt.Sprintf("Moved to %s. The new ids are %s.", visible.Line(moved.Folder), mail.Joined(moved.IDs))
 			}
 			if !arguments.Undo {
 				text += " To undo this, call archive_mail with them and undo."

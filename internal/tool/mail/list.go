@@ -11,10 +11,7 @@ import (
 	"albert/internal/visible"
 )
 
-const (
-	pageSize   = 20
-	timeLayout = "Mon 2006-01-02 15:04"
-)
+const pageSize = 20
 
 type listArguments struct {
 	Query, Folder, After, Account string
@@ -22,16 +19,17 @@ type listArguments struct {
 }
 
 func (m *mailboxes) describeList(scope tool.Scope, arguments listArguments) (tool.Action, error) {
-	client, after, err := m.find(arguments.After, arguments.Account)
+	client, after, err := m.find(scope, arguments.After, arguments.Account)
 	if err != nil {
 		return tool.Action{}, err
 	}
 	filter := mail.Filter{Folder: arguments.Folder, Query: arguments.Query, Unread: arguments.Unread, After: after}
 	return tool.Action{
-		Effects: reading(), Contained: true,
+		Effects: reading(client), Contained: true,
 		Summary: visible.Line(strings.TrimSpace(client.Name + " " + cmp.Or(after.Folder, filter.Folder, "inbox") + " " + filter.Query)),
 		Run: func(ctx context.Context) (tool.Result, error) {
 			listed, more, err := client.List(ctx, filter, pageSize)
+			m.replies.see(listed...)
 			return tool.Result{Text: listing(client.Address, listed, more, scope.MaxResult)}, err
 		},
 	}, nil
@@ -59,12 +57,12 @@ func listing(owner string, listed []mail.Summary, more bool, room int) string {
 }
 
 func rowOf(owner string, one mail.Summary) string {
-	state, who := "", "from "+joined(one.From[:min(len(one.From), 2)])
+	state, who := "", "from "+mail.Joined(one.From[:min(len(one.From), 2)])
 	if one.Unread {
 		state = " unread"
 	}
 	if len(one.From) == 1 && one.From[0].Address == owner {
-		who += " to " + joined(one.To[:min(len(one.To), 2)])
+		who += " to " + mail.Joined(one.To[:min(len(one.To), 2)])
 	}
-	return fmt.Sprintf("%s %s%s %s: %q\n", one.ID, one.Received.Local().Format(timeLayout), state, who, one.Subject)
+	return fmt.Sprintf("%s %s%s %s: %q\n", one.ID, one.Received.Local().Format(mail.TimeLayout), state, who, one.Subject)
 }

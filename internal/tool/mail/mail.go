@@ -20,13 +20,14 @@ import (
 type mailboxes struct {
 	clients []*mail.Client
 	reader  *reader.Reader
+	replies *Replies
 	// unconfirmed holds an attempt for each send whose result is unknown.
 	unconfirmed sync.Map
 }
 
 // Tools gives the tools for some accounts. The first is the one used by default.
-func Tools(clients []*mail.Client, answers *reader.Reader) []tool.Tool {
-	m := &mailboxes{clients: clients, reader: answers}
+func Tools(clients []*mail.Client, answers *reader.Reader, replies *Replies) []tool.Tool {
+	m := &mailboxes{clients: clients, reader: answers, replies: replies}
 	const text, texts, flag = `{"type":"string"}`, `{"type":"array","items":{"type":"string"}}`, `{"type":"boolean"}`
 	return []tool.Tool{{
 		Name:        "list_mail",
@@ -68,8 +69,12 @@ func (m *mailboxes) choice() string {
 	return `,"account":{"type":"string","enum":[` + strings.Join(names, ",") + `]}`
 }
 
-func (m *mailboxes) named(name string) (*mail.Client, error) {
-	i := slices.IndexFunc(m.clients, func(c *mail.Client) bool { return name == "" || c.Name == name })
+// named finds an account. No name means the first that the conversation may use.
+func (m *mailboxes) named(scope tool.Scope, name string) (*mail.Client, error) {
+	i := slices.IndexFunc(m.clients, func(c *mail.Client) bool { return name == "" && scope.MayUse(c.Name) || c.Name == name })
+	if name == "" {
+		i = max(i, 0) // with none open, the gate refuses the first
+	}
 	if i < 0 {
 		return nil, fmt.Errorf("there is no mail account %q", visible.Clip(name, 40))
 	}
@@ -77,7 +82,7 @@ func (m *mailboxes) named(name string) (*mail.Client, error) {
 }
 
 // find gives the account of an id. The id, the name or both may be empty.
-func (m *mailboxes) find(text, name string) (client *mail.Client, id mail.ID, err error) {
+func (m *mailboxes) find(scope tool.Scope, text, name string) (client *mail.Client, id mail.ID, err error) {
 	if text != "" {
 		if id, err = mail.ParseID(text); err != nil {
 			return nil, id, err
@@ -87,12 +92,12 @@ func (m *mailboxes) find(text, name string) (client *mail.Client, id mail.ID, er
 		}
 		name = id.Account
 	}
-	client, err = m.named(name)
+	client, err = m.named(scope, name)
 	return client, id, err
 }
 
-func reading() gate.Effects {
-	return gate.Effects{Declared: true, ReadsOwnerData: true, Labels: gate.Private | gate.Untrusted}
+func reading(client *mail.Client) gate.Effects {
+	return gate.Effects{Declared: true, ReadsOwnerData: true, Accounts: []string{client.Name}, Labels: gate.Private | gate.Untrusted}
 }
 
 // outcome tells the dispatcher when an effect may have happened.
@@ -101,12 +106,4 @@ func outcome(text string, err error) (tool.Result, error) {
 		err = fmt.Errorf("%w; %w", err, tool.ErrUnknown)
 	}
 	return tool.Result{Text: text}, err
-}
-
-func joined[T fmt.Stringer](items []T) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.String()
-	}
-	return strings.Join(texts, ", ")
 }

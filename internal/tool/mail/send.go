@@ -38,6 +38,8 @@ type letter struct {
 	answered mail.ID
 	paths    []layer.Path
 	digest   string
+	// covered is the mail answered, if the reply policy covers the letter.
+	covered *authentic
 }
 
 func (m *mailboxes) describeSend(scope tool.Scope, arguments sendArguments) (tool.Action, error) {
@@ -46,19 +48,24 @@ func (m *mailboxes) describeSend(scope tool.Scope, arguments sendArguments) (too
 		return tool.Action{}, err
 	}
 	effects := gate.Effects{Declared: true, Irreversible: !l.draft, Undoable: l.draft, Reads: l.paths, ReadsOwnerData: arguments.ReplyTo != ""}
+	effects.Accounts = []string{l.client.Name}
 	// A draft's recipients count too: it is one click from being sent.
 	for _, recipient := range l.Recipients() {
 		effects.Destinations = append(effects.Destinations, gate.Destination{Kind: gate.Recipient, Name: recipient})
 	}
+	var answered []gate.Destination
+	if l.covered = m.replies.covered(l); l.covered != nil {
+		answered = effects.Destinations
+	}
 	return tool.Action{
-		Effects: effects, Summary: l.summary(), Outbox: true, Freeze: l.freeze,
+		Effects: effects, Summary: l.summary(), Answered: answered, Outbox: true, Freeze: l.freeze,
 		Run: func(ctx context.Context) (tool.Result, error) { return outcome(m.post(ctx, l)) },
 	}, nil
 }
 
 func (m *mailboxes) letterOf(scope tool.Scope, arguments sendArguments) (l *letter, err error) {
 	l = &letter{scope: scope, draft: arguments.Draft, Outgoing: mail.Outgoing{Subject: arguments.Subject, Body: arguments.Body}}
-	if l.client, l.answered, err = m.find(arguments.ReplyTo, arguments.Account); err != nil {
+	if l.client, l.answered, err = m.find(scope, arguments.ReplyTo, arguments.Account); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(normalise(&l.To, arguments.To), normalise(&l.Cc, arguments.Cc), normalise(&l.Bcc, arguments.Bcc), l.Check()); err != nil {
@@ -140,7 +147,7 @@ func (l *letter) freeze(ctx context.Context) (frozen tool.Frozen, err error) {
 // answer threads the letter under a mail. Its recipients stay the agent's
 // choice, which the gate has seen, and are never taken from that mail.
 func (l *letter) answer(original mail.Summary) []api.Detail {
-	details := []api.Detail{{Name: "In reply to", Text: fmt.Sprintf("%q from %s", original.Subject, joined(original.From))}}
+	details := []api.Detail{{Name: "In reply to", Text: fmt.Sprintf("%q from %s", original.Subject, mail.Joined(original.From))}}
 	if l.Thread = original.Thread(); len(l.Thread) > 0 {
 		details = append(details, api.Detail{Name: "References", Text: strings.Join(l.Thread, " ")})
 	}
@@ -179,11 +186,19 @@ func (m *mailboxes) post(ctx context.Context, l *letter) (string, error) {
 	if _, tried := m.unconfirmed.Load(this); tried {
 		return "", errors.New("this very mail may have gone out already, so it was not sent again; tell the owner")
 	}
+	if l.covered != nil {
+		if err := m.replies.spend(*l.covered); err != nil {
+			return "", err
+		}
+	}
 	sent, err := l.client.Send(ctx, l.Outgoing)
 	if errors.Is(err, mail.ErrUnconfirmed) {
 		m.unconfirmed.Store(this, true)
 	}
 	text := "Sent to " + strings.Join(l.Recipients(), ", ") + "."
+	if err == nil && m.replies.noteSent(l) != nil {
+		text += " It could not be noted in the contacts."
+	}
 	if sent.NotFiled != nil {
 		text += " Do not send it again, but tell the owner that no copy was kept: " + sent.NotFiled.Error()
 	}

@@ -149,13 +149,14 @@ func (f *Fetcher) Site(link Link) gate.Destination {
 
 // Trusted reports whether the agent may hear what the link's site says.
 func (v Visit) Trusted(link Link) bool {
-	return v.Policy.Trusts(v.Site(link)) || v.origin == typed && link.twin(v.first)
+	return v.Policy.Trusts(v.Site(link)) || v.scope.Permit.Lists(link.Site()) || v.origin == typed && link.twin(v.first)
 }
 
 // Local reports whether the link may lead to a loopback or private address. A
 // name that the owner typed or approved does not show where it leads.
 func (v Visit) Local(link Link) bool {
-	return v.Listed(link) || (v.origin == typed || v.asked) && link.Literal() && link.HostPort() == v.first.HostPort()
+	seen := (v.origin == typed || v.asked) && link.HostPort() == v.first.HostPort() || v.scope.Permit.Lists(link.Site())
+	return v.Listed(link) || seen && link.Literal()
 }
 
 func (v Visit) read(ctx context.Context, question string) (tool.Result, error) {
