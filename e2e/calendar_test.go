@@ -6,8 +6,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -178,11 +176,9 @@ func TestAnEventWhoseSavingIsUnknownIsNotMadeTwice(t *testing.T) {
 
 func TestDaysAndHoursAreTheOwnersOwn(t *testing.T) {
 	a, user := withCalendar(t)
+	configure(a, `time_zone = "Pacific/Auckland"`)
 	inAuckland := func(call modeltest.Reply) string {
-		a.Model.Script(call)
-		ask := exec.CommandContext(t.Context(), filepath.Join(Bin, "albert"), "ask", "Do the task.")
-		ask.Env = []string{"HOME=" + a.User, "ALBERT_HOME=" + a.Home, "TZ=Pacific/Auckland"}
-		Must(t, ask.Run())
+		a.Ask(call)
 		return lastHeard(a)
 	}
 	list := Use("list_events", "from", "2027-04-04", "to", "2027-04-05") // the clocks go back on the 4th
@@ -199,4 +195,8 @@ func TestDaysAndHoursAreTheOwnersOwn(t *testing.T) {
 	inAuckland(Use("move_event", "id", bins, "start", "2027-04-05", "series", true))
 	WantIn(t, inAuckland(list), `Mon 2027-04-05 all day "Bins"`)
 	WantIn(t, user.Text(personalCalendar), "DTSTART;VALUE=DATE:20270322", "EXDATE;VALUE=DATE:20270329")
+
+	configure(a, `time_zone = "America/Lima"`)
+	WantOutcomes(t, a.Ask(Use("cancel_event", "id", bins)), "failed")
+	WantIn(t, lastHeard(a), "time zone has changed")
 }

@@ -50,19 +50,24 @@ func (c *Client) GuestsOf(people ical.People) Guests {
 type listRequest struct {
 	Texts  []string
 	Within ical.Span
+	Zone   string
 }
 
 var lister = parser.New("calendar-list", func(in listRequest) (ical.Listing, error) {
-	return ical.List(in.Texts, in.Within, ical.ZoneOf(time.Local)), nil
+	zone, err := time.LoadLocation(in.Zone)
+	if err != nil {
+		return ical.Listing{}, err
+	}
+	return ical.List(in.Texts, in.Within, ical.ZoneOf(zone)), nil
 })
 
 // Expand gives the occurrences in a range. Each Source is an index of objects,
 // and each title and place is one bounded line.
-func Expand(ctx context.Context, objects []Object, within ical.Span) (listing ical.Listing, err error) {
+func Expand(ctx context.Context, objects []Object, within ical.Span, zone *time.Location) (listing ical.Listing, err error) {
 	if len(objects) == 0 {
 		return listing, nil
 	}
-	request := listRequest{Within: within}
+	request := listRequest{Within: within, Zone: zone.String()}
 	for _, object := range objects {
 		request.Texts = append(request.Texts, object.Text)
 	}
@@ -94,10 +99,15 @@ type readRequest struct {
 	Text  string
 	Edit  ical.Edit
 	Apply bool
+	Zone  string
 }
 
 var eventReader = parser.New("calendar-event", func(in readRequest) (out Reading, err error) {
-	local := ical.ZoneOf(time.Local)
+	zone, err := time.LoadLocation(in.Zone)
+	if err != nil {
+		return out, err
+	}
+	local := ical.ZoneOf(zone)
 	if out.Description, out.People, err = ical.Inspect(in.Text, in.Edit.Slot, local); err == nil && in.Apply {
 		out.Edited, err = ical.Apply(in.Text, in.Edit, local)
 	}
@@ -105,8 +115,8 @@ var eventReader = parser.New("calendar-event", func(in readRequest) (out Reading
 })
 
 // Read reads the occurrence in a slot.
-func Read(ctx context.Context, text string, slot int64) (Reading, error) {
-	reading, err := eventReader.Run(ctx, readRequest{Text: text, Edit: ical.Edit{Slot: slot}})
+func Read(ctx context.Context, text string, slot int64, zone *time.Location) (Reading, error) {
+	reading, err := eventReader.Run(ctx, readRequest{Text: text, Edit: ical.Edit{Slot: slot}, Zone: zone.String()})
 	if err != nil {
 		err = fmt.Errorf("could not read the event: %w", err)
 	}
@@ -114,8 +124,8 @@ func Read(ctx context.Context, text string, slot int64) (Reading, error) {
 }
 
 // Edit is Read with an edit. It saves nothing.
-func Edit(ctx context.Context, text string, edit ical.Edit) (Reading, error) {
-	reading, err := eventReader.Run(ctx, readRequest{text, edit, true})
+func Edit(ctx context.Context, text string, edit ical.Edit, zone *time.Location) (Reading, error) {
+	reading, err := eventReader.Run(ctx, readRequest{text, edit, true, zone.String()})
 	if err != nil {
 		err = fmt.Errorf("could not change the event: %w", err)
 	}

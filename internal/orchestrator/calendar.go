@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"albert/api"
 	"albert/internal/calendar"
@@ -44,8 +45,12 @@ func calendarTools(c *core) (part feature, err error) {
 	if err != nil || len(d.clients) == 0 {
 		return part, err
 	}
+	zone, err := c.zone()
+	if err != nil {
+		zone = time.Local // it has no name, which a calendar can do without
+	}
 	answers, err := c.reader()
-	part.tools = calendartool.Tools(calendartool.Options{Clients: d.clients, Private: d.private, Reader: answers, DB: c.db})
+	part.tools = calendartool.Tools(calendartool.Options{Clients: d.clients, Private: d.private, Reader: answers, Zone: zone, DB: c.db})
 	return part, err
 }
 

@@ -71,10 +71,14 @@ func TestOccurrences(t *testing.T) {
 		"as people save it":           {"\ufeff" + strings.ToLower(strings.ReplaceAll(text("DTSTART:2027030\n 1T090000Z\n\nDURATION:PT1H"), "\r", "")), "03-01 10:00 1h"},
 		"a rule that never matches":   {text("DTSTART:20200101T090000Z\nRRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"), ""},
 		"every second":                {text("DTSTART:19700101T090000Z\nRRULE:FREQ=SECONDLY;BYSETPOS=2"), errRule.Error()},
-		"an unknown zone":             {text("DTSTART;TZID=Nowhere:20270301T090000"), "its time zone is unknown"},
-		"a bad date":                  {text("DTSTART:20270230T090000"), errTime.Error()},
-		"a line within a line":        {text("DTSTART:20270301T090000\nSUMMARY:a\rATTENDEE:mailto:eve@evil.test"), errMalformed.Error()},
-		"cut short":                   {text(weekly)[:120], errMalformed.Error()},
+		"an endless rule":             {text("DTSTART:20270301T090000Z\nRRULE:FREQ=DAILY;BYMONTH=1" + strings.Repeat(",1", 999)), errRule.Error()},
+		"a zone that changes daily": {
+			strings.Replace(text("DTSTART;TZID=Eastern Standard Time:20270308T090000"), "BEGIN:VEVENT", strings.ReplaceAll(outlook, "YEARLY", "DAILY"), 1),
+			errMalformed.Error()},
+		"an unknown zone":      {text("DTSTART;TZID=Nowhere:20270301T090000"), "its time zone is unknown"},
+		"a bad date":           {text("DTSTART:20270230T090000"), errTime.Error()},
+		"a line within a line": {text("DTSTART:20270301T090000\nSUMMARY:a\rATTENDEE:mailto:eve@evil.test"), errMalformed.Error()},
+		"cut short":            {text(weekly)[:120], errMalformed.Error()},
 	} {
 		if got := shown(march(tc.text)); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)

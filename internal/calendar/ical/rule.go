@@ -2,6 +2,7 @@ package ical
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,7 +11,8 @@ import (
 
 const (
 	// maxSteps bounds the repetitions of one event: a daily one for 270 years.
-	maxSteps = 100_000
+	maxSteps     = 100_000
+	maxRuleBytes = 500
 	// The library follows a rule that never matches as far as the year 9999. The
 	// calendar repeats every 400 years, so rules are followed this much later,
 	// where that end is near.
@@ -43,7 +45,7 @@ func (r rule) String() string { return strings.Join(r, ";") }
 // repeat gives the wall times of start and of its repetitions up to limit.
 func repeat(c *component, start stamp, limit time.Time) ([]time.Time, error) {
 	walls, rules := []time.Time{start.wall}, c.all("RRULE")
-	if len(rules) > 1 || c.has("EXRULE") {
+	if len(rules) > 1 || c.has("EXRULE") || len(c.first("RRULE").value) > maxRuleBytes {
 		return nil, errRule
 	}
 	if len(rules) == 0 || start.wall.After(limit) {
@@ -110,7 +112,7 @@ func (r rule) shifted(start stamp, to time.Time) (rule, error) {
 		return nil, errors.New("its rule fixes the time of day; move one occurrence, or the series in a calendar program")
 	case sameDay:
 	case frequency == "WEEKLY" && weekday == weekdayOf(start.wall) && !strings.Contains(plain.String(), "BY"):
-		r = append(plain, "BYDAY="+weekdayOf(to))
+		r = slices.Concat(plain, rule{"BYDAY=" + weekdayOf(to)})
 	case strings.Contains(r.String(), "BY") || frequency != "DAILY" && frequency != "WEEKLY":
 		return nil, errors.New("its rule fixes the days, so the series can move only to another time of day; move one occurrence, or the series in a calendar program")
 	}

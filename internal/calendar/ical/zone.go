@@ -11,7 +11,8 @@ import (
 const (
 	day = 24 * time.Hour
 	// lastZoneYear is as far as the rules of a VTIMEZONE are followed.
-	lastZoneYear = 2100
+	lastZoneYear   = 2100
+	maxObservances = 50
 )
 
 // Zone gives the offset from UTC at an instant. A "wall" time in this package
@@ -83,6 +84,9 @@ type transition struct {
 }
 
 func definedZone(definition *component) (Zone, error) {
+	if len(definition.children) > maxObservances {
+		return nil, errMalformed
+	}
 	var all []transition
 	for _, observance := range definition.children {
 		more, err := transitions(observance)
@@ -112,6 +116,9 @@ func transitions(observance *component) (all []transition, err error) {
 	start, badStart := time.Parse(wallLayout, observance.first("DTSTART").value)
 	if errors.Join(badFrom, badTo, badStart) != nil {
 		return nil, errMalformed
+	}
+	if frequency, _ := parseRule(observance.first("RRULE").value).cut("FREQ"); frequency != "" && frequency != "YEARLY" {
+		return nil, errRule
 	}
 	before := func(time.Time) time.Duration { return from }
 	walls, err := repeat(observance, stamp{wall: start, zone: before}, time.Date(lastZoneYear, 1, 1, 0, 0, 0, 0, time.UTC))

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"albert/internal/calendar"
 	"albert/internal/gate"
@@ -24,7 +25,9 @@ type Options struct {
 	// Private lists the calendars that the owner called private. The first is the default.
 	Private []registry.PrivateCalendar
 	Reader  *reader.Reader
-	DB      *store.DB
+	// Zone is the owner's.
+	Zone *time.Location
+	DB   *store.DB
 }
 
 // Tools gives the calendar tools.

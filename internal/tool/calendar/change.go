@@ -23,11 +23,11 @@ func (o Options) describeMove(scope tool.Scope, arguments changeArguments) (tool
 	if err != nil {
 		return tool.Action{}, err
 	}
-	to, err := parseSpan(arguments.Start, arguments.End, &w.Span)
+	to, err := o.parseSpan(arguments.Start, arguments.End, &w.Span)
 	if err != nil {
 		return tool.Action{}, err
 	}
-	w.deed = "move" + w.extent(arguments.Series) + " to " + when(to)
+	w.deed = "move" + w.extent(arguments.Series) + " to " + o.when(to)
 	return w.edit(ical.Edit{Series: arguments.Series, To: to, Resize: arguments.End != ""})
 }
 
@@ -56,7 +56,7 @@ func (w *write) edit(edit ical.Edit) (tool.Action, error) {
 		if w.Before, err = w.client.Fetch(ctx, w.Version); err != nil {
 			return err
 		}
-		event, err := calendar.Edit(ctx, w.Before, edit)
+		event, err := calendar.Edit(ctx, w.Before, edit, w.options.Zone)
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func (o Options) describeUndo(scope tool.Scope, arguments changeArguments) (tool
 		if w.Before, err = w.client.Fetch(ctx, w.Version); err != nil {
 			return err
 		}
-		event, err := calendar.Read(ctx, w.Before, w.Slot)
+		event, err := calendar.Read(ctx, w.Before, w.Slot, o.Zone)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"albert/internal/calendar"
@@ -41,7 +40,7 @@ func (a createArguments) check() error {
 }
 
 func (o Options) describeCreate(scope tool.Scope, arguments createArguments) (tool.Action, error) {
-	span, badTime := parseSpan(arguments.Start, arguments.End, nil)
+	span, badTime := o.parseSpan(arguments.Start, arguments.End, nil)
 	w, badCalendar := o.writeTo(scope, strings.TrimSpace(arguments.Calendar))
 	if err := cmp.Or(arguments.check(), badTime, badCalendar); err != nil {
 		return tool.Action{}, err
@@ -63,7 +62,7 @@ func (o Options) describeCreate(scope tool.Scope, arguments createArguments) (to
 		w.after = ical.Compose(ical.Draft{
 			Span: span, UID: uid, Title: arguments.Title, Place: arguments.Place, Description: arguments.Description,
 			Organiser: w.client.Address, Guests: w.Guests.Addresses,
-		}, ical.ZoneOf(time.Local))
+		}, ical.ZoneOf(o.Zone))
 		return nil
 	}
 	return w.action()
@@ -78,7 +77,7 @@ func (o Options) writeTo(scope tool.Scope, name string) (w *write, err error) {
 	if name != "" && len(o.Clients) == 1 && !strings.HasPrefix(strings.ToLower(name), o.Clients[0].Name+"/") {
 		name = o.Clients[0].Name + "/" + name
 	}
-	w = &write{options: o, named: name}
+	w = &write{record: record{Zone: o.Zone.String()}, options: o, named: name}
 	account, _, _ := strings.Cut(strings.ToLower(name), "/")
 	w.Account = cmp.Or(account, o.Clients[0].Name)
 	for _, private := range o.Private {

@@ -26,7 +26,7 @@ const (
 type listArguments struct{ From, To string }
 
 func (o Options) describeList(scope tool.Scope, arguments listArguments) (tool.Action, error) {
-	within, badRange := parseRange(arguments.From, arguments.To)
+	within, badRange := o.parseRange(arguments.From, arguments.To)
 	o, err := o.allowedIn(scope)
 	if err := cmp.Or(badRange, err); err != nil {
 		return tool.Action{}, err
@@ -36,7 +36,7 @@ func (o Options) describeList(scope tool.Scope, arguments listArguments) (tool.A
 		accounts = append(accounts, client.Name)
 	}
 	return tool.Action{
-		Effects: reading(accounts...), Summary: when(within), Contained: true,
+		Effects: reading(accounts...), Summary: o.when(within), Contained: true,
 		Run: func(ctx context.Context) (tool.Result, error) {
 			text, err := o.list(ctx, within, scope.MaxResult)
 			return tool.Result{Text: text}, err
@@ -104,7 +104,7 @@ func (o Options) list(ctx context.Context, within ical.Span, room int) (string, 
 	for _, s := range shelves {
 		objects, homes = append(objects, s.objects...), append(homes, slices.Repeat([]*shelf{s}, len(s.objects))...)
 	}
-	listing, err := calendar.Expand(ctx, objects, within)
+	listing, err := calendar.Expand(ctx, objects, within, o.Zone)
 	if err != nil {
 		return "", err
 	}
@@ -115,18 +115,19 @@ func (o Options) list(ctx context.Context, within ical.Span, room int) (string, 
 	for i, one := range listing.Occurrences {
 		home := homes[one.Source]
 		r := record{Account: home.client.Name, Version: objects[one.Source].Version, Occurrence: one, Guests: home.client.GuestsOf(listing.People[one.Source])}
+		r.Zone = o.Zone.String()
 		r.Source = 0 // an id does not depend on what else was listed
 		id := idOf(eventID, r)
-		row := rowOf(id, r, home.Name)
+		row := o.rowOf(id, r, home.Name)
 		if i > 0 && room > 0 && text.Len()+len(row)+noteRoom > room || listing.More && i == len(listing.Occurrences)-1 {
-			fmt.Fprintf(&text, "There is more: list again from %s\n", one.Start.Local().Format(minuteLayout+" -07:00"))
+			fmt.Fprintf(&text, "There is more: list again from %s\n", one.Start.In(o.Zone).Format(minuteLayout+" -07:00"))
 			break
 		}
 		records[id] = r
 		text.WriteString(row)
 	}
 	if len(records) == 0 {
-		text.WriteString("No events in " + when(within) + ".\n")
+		text.WriteString("No events in " + o.when(within) + ".\n")
 	}
 	return text.String(), o.keep(records)
 }
@@ -152,8 +153,8 @@ func (o Options) heading(shelves []*shelf, failures []error, problems []string) 
 	return text
 }
 
-func rowOf(id string, r record, calendarName string) string {
-	row := fmt.Sprintf("%s %s %q", id, when(r.Span), r.Title)
+func (o Options) rowOf(id string, r record, calendarName string) string {
+	row := fmt.Sprintf("%s %s %q", id, o.when(r.Span), r.Title)
 	if r.Place != "" {
 		row += fmt.Sprintf(" at %q", r.Place)
 	}

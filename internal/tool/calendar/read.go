@@ -20,7 +20,7 @@ func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.A
 		return tool.Action{}, err
 	}
 	return tool.Action{
-		Effects: reading(listed.Account), Summary: listed.label(), Contained: true,
+		Effects: reading(listed.Account), Summary: o.label(listed), Contained: true,
 		Run: func(ctx context.Context) (tool.Result, error) {
 			now, err := client.Current(ctx, listed.Version)
 			if err != nil {
@@ -29,8 +29,8 @@ func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.A
 			if now.ETag != listed.ETag {
 				return tool.Result{}, calendar.ErrChanged
 			}
-			event, err := calendar.Read(ctx, now.Text, listed.Slot)
-			head := fmt.Sprintf("%s\nGuests: %s\n", listed.label(), guestList(listed.Guests))
+			event, err := calendar.Read(ctx, now.Text, listed.Slot, o.Zone)
+			head := fmt.Sprintf("%s\nGuests: %s\n", o.label(listed), guestList(listed.Guests))
 			if err != nil || strings.TrimSpace(event.Description) == "" {
 				return tool.Result{Text: head + "It has no description."}, err
 			}
@@ -40,8 +40,8 @@ func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.A
 	}, nil
 }
 
-func (r record) label() string {
-	return fmt.Sprintf("%q, %s", visible.Clip(r.Title, ical.MaxLine), when(r.Span))
+func (o Options) label(r record) string {
+	return fmt.Sprintf("%q, %s", visible.Clip(r.Title, ical.MaxLine), o.when(r.Span))
 }
 
 func guestList(guests calendar.Guests) string {

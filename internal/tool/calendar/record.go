@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ const (
 // that a call can be described, with its guests, before any server is asked.
 type record struct {
 	Account string
+	// Zone is the owner's at the time. The slot of an all-day event depends on it.
+	Zone string
 	calendar.Version
 	ical.Occurrence
 	Guests calendar.Guests
@@ -57,6 +60,8 @@ func (o Options) recall(kind, id string) (record, *calendar.Client, error) {
 	switch {
 	case err != nil:
 		return record{}, nil, err
+	case len(found) == 1 && kind == eventID && found[0].Zone != o.Zone.String():
+		return record{}, nil, errors.New("the owner's time zone has changed since that event was listed; list it again")
 	case len(found) == 1 && strings.HasPrefix(id, kind):
 		client, err := o.client(found[0].Account)
 		return found[0], client, err

@@ -7,9 +7,8 @@ import (
 )
 
 func TestTimesAreReadInTheOwnersZoneOrRefusedWithTheReason(t *testing.T) {
-	system := time.Local
-	t.Cleanup(func() { time.Local = system })
-	time.Local, _ = time.LoadLocation("Europe/Berlin")
+	var o Options
+	o.Zone, _ = time.LoadLocation("Europe/Berlin")
 	for _, tc := range [][3]string{
 		{"2027-03-01 09:00", "", "Mon 2027-03-01 09:00-10:00 CET"},
 		{" 2027-03-01T09:00:00Z ", "2027-03-01T12:30+02:00", "Mon 2027-03-01 10:00-11:30 CET"},
@@ -27,8 +26,8 @@ func TestTimesAreReadInTheOwnersZoneOrRefusedWithTheReason(t *testing.T) {
 		{"2027-03-01 09:00", "2027-03-01 09:00", "must come after"},
 		{"2027-03-01 09:00", "2027-03-02", "both be dates"},
 	} {
-		span, err := parseSpan(tc[0], tc[1], nil)
-		got := when(span)
+		span, err := o.parseSpan(tc[0], tc[1], nil)
+		got := o.when(span)
 		if err != nil {
 			got = err.Error()
 		}

@@ -53,7 +53,7 @@ func (w *write) action() (tool.Action, error) {
 		site := strings.TrimSuffix(strings.ToLower(egress.Destination(w.client.Server())), ":443")
 		effects.Destinations = append(effects.Destinations, gate.Destination{Kind: gate.Site, Name: site})
 	}
-	summary := w.deed + ": " + w.label()
+	summary := w.deed + ": " + w.options.label(w.record)
 	if !w.Guests.Any() {
 		summary += " (to undo: ask Albert to undo " + w.undo + ")"
 	}
@@ -73,7 +73,7 @@ func (w *write) freeze(ctx context.Context) (frozen tool.Frozen, err error) {
 		home.Name += ", which others may be able to read (if not: albert calendar private NAME)"
 	}
 	frozen.Details = []api.Detail{
-		{Name: "Event", Text: w.Title}, {Name: "When", Text: when(w.Span)}, {Name: "Change", Text: w.deed}, {Name: "Calendar", Text: home.Name},
+		{Name: "Event", Text: w.Title}, {Name: "When", Text: w.options.when(w.Span)}, {Name: "Change", Text: w.deed}, {Name: "Calendar", Text: home.Name},
 	}
 	if w.Guests.Any() {
 		frozen.Details = append(frozen.Details, api.Detail{Name: "The server may mail", Text: guestList(w.Guests)})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"albert/internal/account"
 	"albert/internal/calendar"
@@ -19,6 +20,7 @@ func clientNamed(name string) *calendar.Client {
 
 func TestAJobOpensOnlyItsOwnAccounts(t *testing.T) {
 	o := Options{
+		Zone:    time.UTC,
 		Clients: []*calendar.Client{clientNamed("home"), clientNamed("work")},
 		Private: []registry.PrivateCalendar{{Account: "home", Name: "home/Mine", URL: "https://dav.example.com/mine/"}},
 	}
