@@ -9,6 +9,7 @@ import (
 	"mime"
 	netmail "net/mail"
 	"net/textproto"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -60,19 +61,28 @@ func decodeText(data []byte, label string) string {
 }
 
 func headerOf(fields textproto.MIMEHeader) Header {
-	submitted := strings.ToLower(fields.Get("Auto-Submitted"))
 	h := Header{
 		// A second From must show, since a check of the sender may have read either.
 		From: peopleOf(fields.Values("From")), ReplyTo: peopleOf(fields.Values("Reply-To")),
 		To: peopleOf(fields.Values("To")), Cc: peopleOf(fields.Values("Cc")),
 		Subject: decodeWords(fields.Get("Subject")), References: messageIDs(fields.Get("References")),
 		MessageID:             append(messageIDs(fields.Get("Message-Id")), "")[0],
-		AuthenticationResults: fields.Values("Authentication-Results"), Automatic: submitted != "" && submitted != "no",
+		AuthenticationResults: fields.Values("Authentication-Results"), Automatic: automatic(fields),
 	}
 	if len(h.References) == 0 {
 		h.References = first(messageIDs(fields.Get("In-Reply-To")), 1)
 	}
 	return h
+}
+
+// automatic recognises lists, bulk mail, bounces and out-of-office replies.
+func automatic(fields textproto.MIMEHeader) bool {
+	value := func(name string) string { return strings.ToLower(fields.Get(name)) }
+	return !slices.Contains([]string{"", "no"}, value("Auto-Submitted")) ||
+		slices.Contains([]string{"bulk", "list", "junk", "auto_reply"}, value("Precedence")) ||
+		value("List-Id")+value("List-Unsubscribe")+value("X-Autoreply")+value("X-Autorespond") != "" ||
+		value("Return-Path") == "<>" || strings.HasPrefix(value("Content-Type"), "multipart/report") ||
+		strings.Contains(value("From"), "mailer-daemon@")
 }
 
 func peopleOf(values []string) (people []Person) {

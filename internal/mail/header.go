@@ -18,9 +18,13 @@ const (
 	maxPeople      = 20
 	maxReferences  = 20
 	maxMessageID   = 250
+	maxResults     = 4000
 )
 
-var headerFields = []string{"From", "To", "Cc", "Reply-To", "Subject", "Message-ID", "In-Reply-To", "References", "Authentication-Results", "Auto-Submitted"}
+var headerFields = []string{
+	"From", "To", "Cc", "Reply-To", "Subject", "Message-ID", "In-Reply-To", "References", "Authentication-Results",
+	"Auto-Submitted", "List-Id", "List-Unsubscribe", "Precedence", "Return-Path", "Content-Type", "X-Autoreply", "X-Autorespond",
+}
 
 // Header is what a message says of itself, none of which need be true. Each
 // text is one bounded, visible line.
@@ -33,8 +37,10 @@ type Header struct {
 	// AuthenticationResults holds the first of those fields, topmost first. Only
 	// one that the owner's provider added counts: a sender can write the others.
 	AuthenticationResults []string
-	// Automatic means that the message says that no person sent it.
+	// Automatic means that the message says that a list or a program sent it, Albert included.
 	Automatic bool
+	// Cut means that some of the fields that Sender rests on may be missing.
+	Cut bool
 }
 
 // Person is a sender or recipient. Address is in normal form, or else empty.
@@ -71,6 +77,7 @@ func parseHeaders(ctx context.Context, raw [][]byte) ([]Header, error) {
 		return nil, unreadable(err)
 	}
 	for i := range headers {
+		headers[i].Cut = len(raw[i]) >= maxHeaderBytes
 		headers[i] = headers[i].bounded()
 	}
 	return headers, nil
@@ -80,7 +87,7 @@ func parseHeaders(ctx context.Context, raw [][]byte) ([]Header, error) {
 func (h Header) bounded() Header {
 	safe := Header{
 		From: boundedPeople(h.From), To: boundedPeople(h.To), Cc: boundedPeople(h.Cc), ReplyTo: boundedPeople(h.ReplyTo),
-		Subject: line(h.Subject, maxSubject), Automatic: h.Automatic,
+		Subject: line(h.Subject, maxSubject), Automatic: h.Automatic || isOwnID(h.MessageID), Cut: h.Cut,
 	}
 	if isMessageID(h.MessageID) {
 		safe.MessageID = h.MessageID
@@ -91,8 +98,10 @@ func (h Header) bounded() Header {
 			safe.References = append(safe.References, id)
 		}
 	}
-	for _, result := range first(h.AuthenticationResults, 10) {
-		safe.AuthenticationResults = append(safe.AuthenticationResults, line(result, 4000))
+	for i, result := range first(h.AuthenticationResults, 10) {
+		kept := line(result, maxResults)
+		safe.AuthenticationResults = append(safe.AuthenticationResults, kept)
+		safe.Cut = safe.Cut || i == 0 && strings.HasSuffix(kept, "…")
 	}
 	return safe
 }

@@ -31,6 +31,8 @@ var features = []func(*core) (feature, error){
 	browserTool,
 	accountRoutes,
 	mailTools,
+	mailWatcher,
+	contactBook,
 	calendarTools,
 	systemJobs,
 	scheduledJobs,

@@ -6,16 +6,18 @@ import (
 )
 
 func mailTools(c *core) (feature, error) {
-	accounts, err := c.accounts()
-	var clients []*mail.Client
-	for _, a := range accounts {
-		if a.IMAP != "" {
-			clients = append(clients, mail.NewClient(a))
-		}
-	}
-	if len(clients) == 0 {
+	inboxes, err := c.inboxes()
+	if len(inboxes) == 0 {
 		return feature{}, err
 	}
+	var clients []*mail.Client
+	replies := &mailtool.Replies{Book: c.contacts(), Servers: map[string]string{}}
+	for _, inbox := range inboxes {
+		clients = append(clients, inbox.Client)
+		if c.sealed.Constitution.Policy.AnswerContacts {
+			replies.Servers[inbox.Account] = inbox.Server
+		}
+	}
 	answers, err := c.reader()
-	return feature{tools: mailtool.Tools(clients, answers)}, err
+	return feature{tools: mailtool.Tools(clients, answers, replies)}, err
 }

@@ -24,6 +24,7 @@ type File struct {
 	Search   *Search       `json:"search,omitempty"`
 	Browser  *Browser      `json:"browser,omitempty"`
 	Accounts []Account     `json:"accounts,omitempty"`
+	Intakes  []Intake      `json:"mail_intakes,omitempty"`
 	// Calendars are the private ones. The first takes new events by default.
 	Calendars []PrivateCalendar `json:"private_calendars,omitempty"`
 	Servers   []Server          `json:"mcp_servers,omitempty"`
@@ -38,6 +39,7 @@ func (f File) check() error {
 		checkSearch(f.Search),
 		checkBrowser(f.Browser),
 		checkAccounts(f.Accounts),
+		checkIntakes(f.Intakes),
 		checkCalendars(f.Calendars),
 		checkServers(f.Servers, f.Programs),
 		checkSkills(f.Skills),

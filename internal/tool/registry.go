@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"strings"
+	"slices"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -66,7 +67,12 @@ func CompileSchema(text json.RawMessage) (*jsonschema.Resolved, error) {
 func (r *Registry) Find(name string) *Registered { return r.byName[name] }
 
 // Offered lists the tools as a model sees them, always in the same order.
-func (r *Registry) Offered() []model.Tool { return r.offered }
+func (r *Registry) Offered() []model.Tool {
+	return slices.DeleteFunc(slices.Clone(r.offered), func(offered model.Tool) bool {
+		ready := r.byName[offered.Name].Ready
+		return ready != nil && !ready()
+	})
+}
 
 // Caller names the tool through which a model calls unlisted ones.
 const Caller = "call_tool"

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
@@ -84,8 +85,13 @@ var delivered atomic.Int32
 // Put adds a raw message to a folder. Its lines may end in a bare line feed.
 func (m *Mailbox) Put(folder, raw string, flags ...imap.Flag) {
 	m.t.Helper()
+	m.put(folder, raw, imap.AppendOptions{Flags: flags})
+}
+
+func (m *Mailbox) put(folder, raw string, options imap.AppendOptions) {
+	m.t.Helper()
 	raw = strings.ReplaceAll(strings.ReplaceAll(raw, "\r\n", "\n"), "\n", "\r\n")
-	command := m.Client.Append(folder, int64(len(raw)), &imap.AppendOptions{Flags: flags})
+	command := m.Client.Append(folder, int64(len(raw)), &options)
 	_, err := io.WriteString(command, raw)
 	m.must(err)
 	m.must(command.Close())
@@ -153,4 +159,21 @@ func (m *Mailbox) get(path string) []byte {
 	body, err := io.ReadAll(response.Body)
 	m.must(err)
 	return body
+}
+
+// Checker is the server that Checked speaks for. Dovecot itself checks no sender.
+const Checker = "mx.home.test"
+
+// Checked gives a raw mail to this mailbox, as a provider would store it after
+// a DMARC check with that result.
+func (m *Mailbox) Checked(result, from, subject, body string) string {
+	_, domain, _ := strings.Cut(from, "@")
+	return fmt.Sprintf("Authentication-Results: %s; dmarc=%s header.from=%s\nFrom: %s\nTo: %s\nSubject: %s\nMessage-ID: <%d@sender.test>\n\n%s\n",
+		Checker, result, domain, from, m.Address, subject, delivered.Add(1), body)
+}
+
+// PutOld adds a raw mail to the inbox that the server received some time ago.
+func (m *Mailbox) PutOld(age time.Duration, raw string) {
+	m.t.Helper()
+	m.put(Inbox, raw, imap.AppendOptions{Time: time.Now().Add(-age)})
 }

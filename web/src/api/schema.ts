@@ -281,10 +281,53 @@ export type ChannelSettings = {
   phone_id?: string;
 };
 
+/** Contact is an entry of the address book. */
+export type Contact = {
+  id: string;
+  profile: Profile;
+  trust: TrustLevel;
+  /** Imported means that the profile came from a vCard, which anyone may have written. */
+  imported?: boolean;
+  /** Exchanges are newest first. A listing leaves them out. */
+  exchanges?: Exchange[];
+};
+
+/** ContactEdit is a profile for the contact with that id, or for a new one. */
+export type ContactEdit = {
+  id?: string;
+  profile: Profile;
+};
+
+/** ContactImport is profiles to add. */
+export type ContactImport = {
+  profiles: Profile[];
+  /** Trust is given to the contacts that are added. Empty means none. */
+  trust?: TrustLevel;
+};
+
+/** ContactQuery finds the contacts that have every word, in any case and with any accents. */
+export type ContactQuery = {
+  query?: string;
+};
+
+/** ContactTrust is a level of trust for a contact. */
+export type ContactTrust = {
+  id: string;
+  trust: TrustLevel;
+};
+
+/** ContactsImported counts the profiles of an import. */
+export type ContactsImported = {
+  added: number;
+  /** Present are those that the address book already had. */
+  present: number;
+  remarks?: string[];
+};
+
 /** Conversation is a run of turns that share a history and labels. */
 export type Conversation = {
   id: string;
-  /** Title is the start of the first message. */
+  /** Title is the start of the first message, unless the owner renamed it. */
   title: string;
   channel: string;
   labels: string[];
@@ -354,6 +397,12 @@ export type Event = {
 
 /** EventType says which field of an Event is set. */
 export type EventType = "turn" | "text" | "call" | "approval" | "notice" | "judging" | "done";
+
+/** Exchange is a model's summary of a mail to or from a contact. It is untrusted. */
+export type Exchange = {
+  time: string;
+  summary: string;
+};
 
 /** Explanation is the gate's decision on a call. The judge can still tighten it. */
 export type Explanation = {
@@ -503,6 +552,33 @@ export type MCPTool = {
   schema: unknown;
   effects: DeclaredEffects;
   tier: number;
+};
+
+/** MailArrival is the watcher's record of one mail. */
+export type MailArrival = {
+  /** Turn is the id of the turn that the mail starts, if it is admitted. */
+  turn: string;
+  mail: string;
+  /** Sender and Subject are as the mail gives them. */
+  sender: string;
+  subject: string;
+  received: string;
+  state: MailArrivalState;
+  reason?: string;
+};
+
+/** MailArrivalState is how far the watcher has come with a mail. */
+export type MailArrivalState = "waiting" | "reported" | "skipped" | "failed";
+
+/** MailIntake is how one account's incoming mail is treated. */
+export type MailIntake = {
+  account: string;
+  /** Server is the name with which the account's own server opens its Authentication-Results. Without one, no sender counts as authenticated. */
+  server?: string;
+  /** Senders are the owner's own addresses whose mail starts a conversation. */
+  senders?: string[];
+  /** TrustedContacts admits those too. With neither, the watcher is off. */
+  trusted_contacts?: boolean;
 };
 
 /** MemoriesImported counts the texts that were new, and those known already. */
@@ -683,6 +759,18 @@ export type PairingCode = {
   expires: string;
 };
 
+/** Profile is what the owner has written of a contact. */
+export type Profile = {
+  name: string;
+  addresses?: string[];
+  phones?: string[];
+  organization?: string;
+  birthday?: string;
+  notes?: string;
+  /** Pending are things still to be done for or with the contact. */
+  pending?: string[];
+};
+
 /** ProgramTool is a program's tool as the owner sees it. Its text is untrusted. */
 export type ProgramTool = {
   /** ID is the hash of all that is confirmed: the definition and the program. */
@@ -740,6 +828,10 @@ export type Review = {
   /** Replayed counts the recent calls that were put to the draft's rules. */
   replayed: number;
   changed: ChangedVerdict[];
+  /** Warnings name the rules that the draft drops, and those that guard nothing. */
+  warnings?: string[];
+  /** Diff leads from the constitution in force to the draft. */
+  diff?: string;
 };
 
 /** RunState is what became of a slot. */
@@ -814,11 +906,18 @@ export type Status = {
   model?: string;
   sandbox?: string;
   workspaces?: string[];
-  /** Approvals, Proposals and Alerts count what waits for the owner. */
+  /** Approvals, Proposals, Alerts and Tools count what waits for the owner. */
   approvals: number;
   proposals: number;
   alerts: number;
+  tools?: number;
   warnings?: string[];
+};
+
+/** Title is a new title for the conversation with that ID. */
+export type Title = {
+  id: string;
+  title: string;
 };
 
 /** Tokens counts a model's tokens. Input leaves out those that were Cached. */
@@ -890,6 +989,9 @@ export type Transcript = {
 /** Trust says whether a memory is the owner's own word. */
 export type Trust = "high" | "low";
 
+/** TrustLevel is how far the owner trusts a contact. */
+export type TrustLevel = "none" | "known" | "trusted";
+
 /** Turn is one message of the owner's and all that came of it. */
 export type Turn = {
   id: string;
@@ -927,6 +1029,12 @@ export type TurnRequest = {
 /** TurnState is how far a turn has come. */
 export type TurnState = "running" | "replied" | "stopped" | "failed";
 
+/** Upload is a file from the owner's browser. */
+export type Upload = {
+  name: string;
+  base64: string;
+};
+
 /** Usage is what Albert has spent. */
 export type Usage = {
   /** Days holds the last 90 days that had any use, newest first. */
@@ -936,6 +1044,18 @@ export type Usage = {
   budget: number;
   undo_bytes: number;
   undo_quota: number;
+};
+
+/** VCardText is the content of a vCard file. */
+export type VCardText = {
+  text: string;
+};
+
+/** VCards is what a vCard file holds. */
+export type VCards = {
+  profiles: Profile[];
+  /** Remarks say what was left out. */
+  remarks?: string[];
 };
 
 /** Validation is how a judge model did on the test cases. */
@@ -997,6 +1117,28 @@ export const routes = {
   pairChannel: { path: "/v1/channels/pair", access: "admin", streams: false } as Route<Ref, PairingCode, false>,
   /** RemoveChannel forgets a messenger, its secrets and its pairing, reseals and restarts. */
   removeChannel: { path: "/v1/channels/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** ListContacts gives the contacts that match a query, by name. */
+  listContacts: { path: "/v1/contacts/list", access: "owner", streams: false } as Route<ContactQuery, Contact[], false>,
+  /** GetContact gives a contact with its exchanges. The id may also be an address or a whole name. */
+  getContact: { path: "/v1/contacts/get", access: "owner", streams: false } as Route<Ref, Contact, false>,
+  /** SaveContact adds a contact, or replaces the profile of one. It leaves trust as it is. */
+  saveContact: { path: "/v1/contacts/save", access: "admin", streams: false } as Route<ContactEdit, Contact, false>,
+  /** TrustContact sets how far a contact is trusted. */
+  trustContact: { path: "/v1/contacts/trust", access: "admin", streams: false } as Route<ContactTrust, None, false>,
+  /** RemoveContact forgets a contact with its exchanges. */
+  removeContact: { path: "/v1/contacts/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** ReadVCards gives the profiles in the text of a vCard file, and stores nothing. */
+  readVCards: { path: "/v1/contacts/read-vcards", access: "owner", streams: false } as Route<VCardText, VCards, false>,
+  /** ImportContacts adds the profiles that are new, and changes no contact that exists. */
+  importContacts: { path: "/v1/contacts/import", access: "admin", streams: false } as Route<ContactImport, ContactsImported, false>,
+  /** ListMailIntakes says, for each mail account, how senders are checked and whose mail is watched for. */
+  listMailIntakes: { path: "/v1/mail/list", access: "owner", streams: false } as Route<None, MailIntake[], false>,
+  /** SetMailIntake replaces those settings for one account, reseals and restarts. */
+  setMailIntake: { path: "/v1/mail/set", access: "admin", streams: false } as Route<MailIntake, None, false>,
+  /** CheckMail runs the mail watcher once, and waits for the conversations that it starts. */
+  checkMail: { path: "/v1/mail/check", access: "owner", streams: false } as Route<None, None, false>,
+  /** ListMailArrivals says what became of mail in the name of an admitted sender, newest first. */
+  listMailArrivals: { path: "/v1/mail/arrivals", access: "owner", streams: false } as Route<None, MailArrival[], false>,
   /** ListJobs gives the owner's jobs and then the system's. It changes nothing. */
   listJobs: { path: "/v1/jobs/list", access: "owner", streams: false } as Route<None, Job[], false>,
   /** AddJob schedules a job, with all that it lists as approved. */
@@ -1073,9 +1215,15 @@ export const routes = {
   listConversations: { path: "/v1/conversations/list", access: "agent", streams: false } as Route<Page, Conversation[], false>,
   /** GetConversation gives a conversation with its turns. */
   getConversation: { path: "/v1/conversations/get", access: "agent", streams: false } as Route<Ref, Transcript, false>,
+  /** FindConversations lists the conversations whose titles hold every word of the text. */
+  findConversations: { path: "/v1/conversations/find", access: "owner", streams: false } as Route<Document, Conversation[], false>,
+  /** RenameConversation gives a conversation another title. */
+  renameConversation: { path: "/v1/conversations/rename", access: "owner", streams: false } as Route<Title, None, false>,
+  /** ReadDocument gives the text of a PDF, docx or xlsx file, to attach to a message. */
+  readDocument: { path: "/v1/attachments/read", access: "owner", streams: false } as Route<Upload, Attachment, false>,
   /** ListApprovals lists the approvals that wait for the owner, oldest first. */
   listApprovals: { path: "/v1/approvals/list", access: "owner", streams: false } as Route<None, Approval[], false>,
-  /** AnswerApproval answers one approval, once. */
+  /** AnswerApproval answers one approval, once. One that grants a folder needs Admin. */
   answerApproval: { path: "/v1/approvals/answer", access: "owner", streams: false } as Route<Answer, None, false>,
   /** ListGrants lists the grants in force. */
   listGrants: { path: "/v1/grants/list", access: "owner", streams: false } as Route<None, Grant[], false>,
@@ -1093,8 +1241,8 @@ export const routes = {
   listProposals: { path: "/v1/proposals/list", access: "owner", streams: false } as Route<None, Proposal[], false>,
   /** ShowProposal gives a proposal's unified diff. */
   showProposal: { path: "/v1/proposals/show", access: "owner", streams: false } as Route<Ref, Diff, false>,
-  /** ApplyProposal lands a proposal. Undo takes it back under the same id. */
-  applyProposal: { path: "/v1/proposals/apply", access: "owner", streams: false } as Route<Ref, Change, false>,
+  /** ApplyProposal lands a proposal. Undo takes it back under the same id. A proposal can plant a file that the host runs as the owner. */
+  applyProposal: { path: "/v1/proposals/apply", access: "admin", streams: false } as Route<Ref, Change, false>,
   /** DiscardProposal drops a proposal. */
   discardProposal: { path: "/v1/proposals/discard", access: "owner", streams: false } as Route<Ref, None, false>,
   /** SearchAudit pages through the audit log, newest first. */

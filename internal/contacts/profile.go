@@ -1,0 +1,92 @@
+package contacts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"albert/api"
+	"albert/internal/mail/address"
+	"albert/internal/visible"
+)
+
+// Limits on a profile, in characters and in entries of one list.
+const (
+	maxLine    = 200
+	maxNotes   = 4000
+	maxEntries = 50
+)
+
+// tidy gives a profile in the form that is stored, or says what is wrong with it.
+func tidy(p api.Profile) (api.Profile, error) {
+	if max(len(p.Addresses), len(p.Phones), len(p.Pending)) > maxEntries {
+		return p, api.Invalid("a contact can have %d addresses, phone numbers and pending actions each", maxEntries)
+	}
+	var addresses []string
+	for _, text := range p.Addresses {
+		normal, err := address.Normal(text)
+		if err != nil {
+			return p, api.Invalid("%v", err)
+		}
+		addresses = append(addresses, normal)
+	}
+	p.Name, p.Organization, p.Birthday = oneLine(p.Name), oneLine(p.Organization), oneLine(p.Birthday)
+	p.Addresses, p.Phones, p.Pending = distinct(addresses), distinct(p.Phones), distinct(p.Pending)
+	for _, text := range slices.Concat([]string{p.Name, p.Organization, p.Birthday}, p.Phones, p.Pending) {
+		if utf8.RuneCountInString(text) > maxLine {
+			return p, api.Invalid("%q is longer than %d characters; put the rest in the notes", visible.Clip(text, 40), maxLine)
+		}
+	}
+	if p.Notes = strings.TrimSpace(p.Notes); utf8.RuneCountInString(p.Notes) > maxNotes {
+		return p, api.Invalid("a contact's notes can have %d characters", maxNotes)
+	}
+	if p.Name == "" {
+		return p, api.Invalid("a contact needs a name")
+	}
+	return p, nil
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// distinct gives each text as one line, without repeats and blanks.
+func distinct(texts []string) (kept []string) {
+	for _, text := range texts {
+		if text = oneLine(text); text != "" && !slices.Contains(kept, text) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// plainLetters spells the letters whose accent Unicode does not take apart.
+var plainLetters = map[rune]string{
+	'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ς': "σ", '’': "'",
+}
+
+// fold takes case and accents out of a text.
+func fold(text string) string {
+	var folded strings.Builder
+	for _, r := range norm.NFKD.String(oneLine(text)) {
+		if r = unicode.ToLower(r); !unicode.Is(unicode.Mn, r) {
+			folded.WriteString(cmp.Or(plainLetters[r], string(r)))
+		}
+	}
+	return folded.String()
+}
+
+func digits(phone string) string {
+	return strings.Join(strings.FieldsFunc(phone, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+}
+
+// searchable is the text in which a query's words are looked for.
+func searchable(p api.Profile) string {
+	words := slices.Concat([]string{p.Name, p.Organization, p.Notes}, p.Addresses, p.Phones)
+	for _, phone := range p.Phones {
+		words = append(words, digits(phone))
+	}
+	return fold(strings.Join(words, " "))
+}

@@ -1,0 +1,67 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"albert/api"
+	"albert/internal/audit"
+	"albert/internal/contacts"
+	"albert/internal/server"
+	"albert/internal/tool"
+	contactstool "albert/internal/tool/contacts"
+)
+
+func (c *core) contacts() *contacts.Book { return &contacts.Book{DB: c.db} }
+
+func contactBook(c *core) (feature, error) {
+	book := c.contacts()
+
+	record := func(summary string, detail any) error {
+		_, err := c.audit.Append(audit.Entry{Kind: "contact", Summary: summary}, detail)
+		return err
+	}
+	// change applies to the contact that ref names.
+	change := func(ref, what string, apply func(id string) error) error {
+		contact, err := book.Get(ref)
+		if err != nil {
+			return err
+		}
+		if err := record(what+" "+contact.Profile.Name, contact.Profile.Addresses); err != nil {
+			return err
+		}
+		return apply(contact.ID)
+	}
+	return feature{tools: []tool.Tool{contactstool.Tool(book)}, routes: func(_ *server.Server, mux *http.ServeMux) {
+		server.Handle(mux, api.ListContacts, func(_ context.Context, in api.ContactQuery) ([]api.Contact, error) {
+			return book.Find(in.Query, contacts.MaxContacts)
+		})
+		server.Handle(mux, api.GetContact, func(_ context.Context, in api.Ref) (api.Contact, error) { return book.Get(in.ID) })
+		server.Handle(mux, api.SaveContact, func(_ context.Context, in api.ContactEdit) (api.Contact, error) {
+			saved, err := book.Save(in)
+			if err != nil {
+				return saved, err
+			}
+			return saved, record("saved "+saved.Profile.Name, saved.Profile.Addresses)
+		})
+		server.Act(mux, api.TrustContact, func(in api.ContactTrust) error {
+			if err := contacts.CheckTrust(in.Trust); err != nil {
+				return err
+			}
+			return change(in.ID, fmt.Sprintf("set the trust %q for", in.Trust), func(id string) error { return book.SetTrust(id, in.Trust) })
+		})
+		server.Act(mux, api.RemoveContact, func(in api.Ref) error { return change(in.ID, "removed", book.Remove) })
+		server.Handle(mux, api.ReadVCards, func(_ context.Context, in api.VCardText) (api.VCards, error) {
+			return contacts.ReadVCards(strings.NewReader(in.Text))
+		})
+		server.Handle(mux, api.ImportContacts, func(_ context.Context, in api.ContactImport) (api.ContactsImported, error) {
+			done, err := book.Import(in)
+			if err != nil || done.Added == 0 {
+				return done, err
+			}
+			return done, record(fmt.Sprintf("imported %d", done.Added), map[string]api.TrustLevel{"trust": in.Trust})
+		})
+	}}, nil
+}
