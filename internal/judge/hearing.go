@@ -42,7 +42,7 @@ func (s *step) ask(ctx context.Context, subjects []subject, limit int) error {
 		elements[i] = elementOf(subjects[i].Question, limit)
 	}
 	var outputs []string
-	for prompt := s.prompt; ; prompt = s.simple {
+	for prompt := s.prompt + s.memory; ; prompt = s.simple {
 		x := consult(ctx, s.options.Model, prompt, elements)
 		fault := faultIn(x.reply, s.options.Pin)
 		if x.err != nil {
@@ -109,7 +109,7 @@ func (s *step) stop(subjects []subject, outputs []string, failures int) {
 	s.halt = &halt
 }
 
-// record logs an exchange. Only a judge's first entry holds the whole prompt.
+// record logs an exchange. It holds the whole prompt only if that is a new one.
 func (s *step) record(x exchange, fault Answer, failures int) error {
 	entry := audit.Entry{Kind: "judge", Conversation: s.conversation, Turn: s.turn, Outcome: "done"}
 	switch {
@@ -129,12 +129,15 @@ func (s *step) record(x exchange, fault Answer, failures int) error {
 		Reply        model.Reply `json:"reply"`
 		Failures     int         `json:"failure_count,omitempty"`
 	}{Constitution: s.options.Constitution.Hash, Simplified: x.prompt == s.simple, Calls: x.elements, Reply: x.reply, Failures: failures}
-	if !s.promptLogged.Load() {
+	isNew := !detail.Simplified && s.logged.Load() != x.prompt
+	if isNew {
 		detail.Prompt = x.prompt
 	}
 	if _, err := s.options.Audit.Append(entry, detail); err != nil {
 		return err
 	}
-	s.promptLogged.Store(true)
+	if isNew {
+		s.logged.Store(x.prompt)
+	}
 	return nil
 }

@@ -24,15 +24,19 @@ type Options struct {
 	Constitution *constitution.Constitution
 	DB           *store.DB
 	Audit        *audit.Log
+	// Memory, if set, gives the snapshot of high-trust memory. It should seldom
+	// change, since each change voids the cached verdicts.
+	Memory func() []string
 }
 
 // Judge is safe for concurrent use.
 type Judge struct {
 	options        Options
 	prompt, simple string
-	promptLogged   atomic.Bool
-	ledger         *ledger
-	backoff        time.Duration
+	// logged is the prompt that the audit log last got.
+	logged  atomic.Value
+	ledger  *ledger
+	backoff time.Duration
 }
 
 // New makes a judge. It sends nothing until it is asked.
@@ -68,6 +72,9 @@ type Answer struct {
 // in a second. After a Halt every answer is that halt.
 func (j *Judge) Decide(ctx context.Context, conversation, turn string, questions []Question) []Answer {
 	s := step{Judge: j, conversation: conversation, turn: turn, known: map[key]Answer{}}
+	if j.options.Memory != nil {
+		s.memory = memoryNote(j.options.Memory())
+	}
 	answers := make([]Answer, len(questions))
 	for {
 		for i := range questions {
@@ -87,6 +94,7 @@ func (j *Judge) Decide(ctx context.Context, conversation, turn string, questions
 type step struct {
 	*Judge
 	conversation, turn string
+	memory             string // follows the constitution in the full prompt
 	known              map[key]Answer
 	open               []subject // what the next request must ask
 	halt               *Answer
@@ -112,7 +120,7 @@ func (s *step) answer(q *Question) Answer {
 
 // recall finds a subject's answer, or puts the subject in the next request.
 func (s *step) recall(about subject) (answer Answer, known bool) {
-	about.key = s.ledger.keyOf(about.Question)
+	about.key = s.ledger.keyOf(about.Question, s.memory)
 	if answer, known = s.known[about.key]; known {
 		return answer, true
 	}

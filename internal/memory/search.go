@@ -59,7 +59,8 @@ func (b *Book) Search(ctx context.Context, query Query) ([]Entry, error) {
 // half of the places, since one subject tends to fill many of them.
 func (b *Book) best(ranked []candidate, words []string, query Query) ([]Entry, error) {
 	found := []Entry{}
-	var floor float64
+	// Only a memory sets the floor for memories: a long turn holds many words by chance.
+	var floor, turnFloor float64
 	turnsLeft := (query.Limit + 1) / 2
 	for _, c := range ranked {
 		if len(found) == query.Limit || c.score < floor {
@@ -69,7 +70,7 @@ func (b *Book) best(ranked []candidate, words []string, query Query) ([]Entry, e
 		var err error
 		if shelves[c.shelf] != turnShelf {
 			loaded, err = b.newest(1, `position = ?`, c.position)
-		} else if turnsLeft > 0 {
+		} else if turnsLeft > 0 && c.score >= turnFloor {
 			loaded, err = b.loadTurn(c.position, words, query.From)
 			loaded = slices.DeleteFunc(loaded, func(turn Entry) bool { return slices.ContainsFunc(found, turn.repeats) })
 			turnsLeft -= len(loaded)
@@ -77,9 +78,11 @@ func (b *Book) best(ranked []candidate, words []string, query Query) ([]Entry, e
 		if err != nil {
 			return nil, store.Explain(err)
 		}
-		// Only a memory sets the floor for memories: a long turn holds many words by chance.
-		if found = append(found, loaded...); len(loaded) > 0 && !loaded[0].PastTurn {
-			floor = max(floor, c.score*relevant)
+		for _, e := range loaded {
+			found, turnFloor = append(found, e), max(turnFloor, c.score*relevant)
+			if !e.PastTurn {
+				floor = max(floor, c.score*relevant)
+			}
 		}
 	}
 	return found, nil

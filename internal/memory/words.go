@@ -88,3 +88,6 @@ func plain(text string) string {
 	text = strings.ReplaceAll(strings.ToLower(norm.NFC.String(text)), "’", "'")
 	return strings.TrimRight(strings.Join(strings.Fields(text), " "), ".。")
 }
+
+// Same reports whether two texts are one memory.
+func Same(a, b string) bool { return plain(a) == plain(b) }

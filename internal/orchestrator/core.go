@@ -156,7 +156,7 @@ func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
 	}
 	d.Judge = judge.New(judge.Options{
 		Model: c.meter.Count("judge", judgeModel), Pin: config.JudgePin,
-		Constitution: sealed.Constitution, DB: c.db, Audit: c.audit,
+		Constitution: sealed.Constitution, DB: c.db, Audit: c.audit, Memory: c.memorySnapshot,
 	})
 	if d.Files, err = workspace.Open(c.layers); err != nil {
 		return nil, err
@@ -200,6 +200,7 @@ func (c *core) openAgent() error {
 	c.agent, err = agent.Open(agent.Options{
 		Model: c.meter.Limit("agent", agentModel), Reporter: c.meter.Count("reporter", reporterModel),
 		Dispatcher: c.dispatcher, Conversations: conversation.Store{DB: c.db},
+		Memory:  c.memoryKeeper(),
 		Persona: c.path(home.Persona), Workspaces: c.layers.Workspaces, References: c.layers.References,
 		ContextTokens: config.ContextTokens, StepsPerTurn: config.StepsPerTurn, Zone: owners, Warn: c.warn,
 	})
