@@ -30,7 +30,12 @@ func TestConfinementHoldsAgainstNativeCode(t *testing.T) {
 }
 
 func escapes(decoy string) (worked []string) {
-	if err := confine(32, 10); err != nil {
+	// The child of Listen is the least confined, and holds a socket.
+	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	if err := confine(32, 10, listenerCalls()...); err != nil {
 		return []string{err.Error()}
 	}
 	second := func(_ any, err error) error { return err }
@@ -45,6 +50,9 @@ func escapes(decoy string) (worked []string) {
 		if err == nil {
 			worked = append(worked, name)
 		}
+	}
+	if err := unix.Connect(socket, &unix.SockaddrUnix{Name: decoy}); !errors.Is(err, unix.EPERM) {
+		worked = append(worked, "connect")
 	}
 	if err := unix.Exec(decoy+".missing", nil, nil); !errors.Is(err, unix.EPERM) {
 		worked = append(worked, "exec")

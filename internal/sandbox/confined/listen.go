@@ -50,5 +50,7 @@ func (c Child) ServeListener(work func(net.Listener) error) {
 			return err
 		}
 		return work(listener)
-	}, "accept4", "getsockname", "shutdown", "close")
+	}, listenerCalls()...)
 }
+
+func listenerCalls() []string { return []string{"accept4", "getsockname", "shutdown", "close"} }
