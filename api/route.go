@@ -5,12 +5,12 @@
 // server-sent events in the case of [WatchTurn].
 package api
 
-// Access is who may call a route. The zero value is the strictest.
+// Access is who may call a route. The zero value admits no caller and opens no route.
 type Access uint8
 
 const (
 	// Admin routes change what Albert may do.
-	Admin Access = iota
+	Admin Access = iota + 1
 	// Owner routes need the owner's token.
 	Owner
 	// Agent routes are also served on the agent socket.

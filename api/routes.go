@@ -18,10 +18,16 @@ var (
 	ListConversations = Route[Page, []Conversation]{"/v1/conversations/list", Agent}
 	// GetConversation gives a conversation with its turns.
 	GetConversation = Route[Ref, Transcript]{"/v1/conversations/get", Agent}
+	// FindConversations lists the conversations whose titles hold every word of the text.
+	FindConversations = Route[Document, []Conversation]{"/v1/conversations/find", Owner}
+	// RenameConversation gives a conversation another title.
+	RenameConversation = Route[Title, None]{"/v1/conversations/rename", Owner}
+	// ReadDocument gives the text of a PDF, docx or xlsx file, to attach to a message.
+	ReadDocument = Route[Upload, Attachment]{"/v1/attachments/read", Owner}
 
 	// ListApprovals lists the approvals that wait for the owner, oldest first.
 	ListApprovals = Route[None, []Approval]{"/v1/approvals/list", Owner}
-	// AnswerApproval answers one approval, once.
+	// AnswerApproval answers one approval, once. One that grants a folder needs Admin.
 	AnswerApproval = Route[Answer, None]{"/v1/approvals/answer", Owner}
 	// ListGrants lists the grants in force.
 	ListGrants = Route[None, []Grant]{"/v1/grants/list", Owner}
@@ -41,7 +47,8 @@ var (
 	// ShowProposal gives a proposal's unified diff.
 	ShowProposal = Route[Ref, Diff]{"/v1/proposals/show", Owner}
 	// ApplyProposal lands a proposal. Undo takes it back under the same id.
-	ApplyProposal = Route[Ref, Change]{"/v1/proposals/apply", Owner}
+	// A proposal can plant a file that the host runs as the owner.
+	ApplyProposal = Route[Ref, Change]{"/v1/proposals/apply", Admin}
 	// DiscardProposal drops a proposal.
 	DiscardProposal = Route[Ref, None]{"/v1/proposals/discard", Owner}
 

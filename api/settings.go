@@ -13,10 +13,11 @@ type Status struct {
 	Model      string    `json:"model,omitempty"`
 	Sandbox    string    `json:"sandbox,omitempty"`
 	Workspaces []string  `json:"workspaces,omitempty"`
-	// Approvals, Proposals and Alerts count what waits for the owner.
+	// Approvals, Proposals, Alerts and Tools count what waits for the owner.
 	Approvals int      `json:"approvals"`
 	Proposals int      `json:"proposals"`
 	Alerts    int      `json:"alerts"`
+	Tools     int      `json:"tools,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
 }
 
@@ -106,6 +107,10 @@ type Review struct {
 	// Replayed counts the recent calls that were put to the draft's rules.
 	Replayed int              `json:"replayed"`
 	Changed  []ChangedVerdict `json:"changed"`
+	// Warnings name the rules that the draft drops, and those that guard nothing.
+	Warnings []string `json:"warnings,omitempty"`
+	// Diff leads from the constitution in force to the draft.
+	Diff string `json:"diff,omitempty"`
 }
 
 // ChangedVerdict is a recent call that a draft would decide differently.

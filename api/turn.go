@@ -23,6 +23,18 @@ type Attachment struct {
 	Text string `json:"text"`
 }
 
+// Upload is a file from the owner's browser.
+type Upload struct {
+	Name   string `json:"name"`
+	Base64 string `json:"base64"`
+}
+
+// Title is a new title for the conversation with that ID.
+type Title struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+}
+
 // TurnState is how far a turn has come.
 type TurnState string
 
@@ -169,7 +181,7 @@ type Page struct {
 // Conversation is a run of turns that share a history and labels.
 type Conversation struct {
 	ID string `json:"id"`
-	// Title is the start of the first message.
+	// Title is the start of the first message, unless the owner renamed it.
 	Title   string    `json:"title"`
 	Channel string    `json:"channel"`
 	Labels  []string  `json:"labels"`

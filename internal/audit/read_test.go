@@ -87,6 +87,7 @@ func TestSearchAgreesWithAPlainFilter(t *testing.T) {
 		{Kind: "call", Verdict: "deny"}:  func(e Entry) bool { return e.Kind == "call" && e.Verdict == "deny" },
 		{Tool: "Shell", Outcome: "done"}: func(e Entry) bool { return e.Tool == "Shell" && e.Outcome == "done" },
 		{Text: "üBUNG"}:                  func(e Entry) bool { return e.Summary == "Übung macht" },
+		{Text: " MACHT  übung"}:          func(e Entry) bool { return e.Summary == "Übung macht" },
 		{Text: "shell"}:                  func(e Entry) bool { return e.Tool == "Shell" },
 		{Text: `"<`}:                     func(e Entry) bool { return e.Conversation == `"a"<` },
 		{Text: "time"}:                   func(e Entry) bool { return e.Summary == "time" },

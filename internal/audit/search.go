@@ -24,7 +24,7 @@ type Query struct {
 	// Limit is 50 if it is not positive, and at most 1,000.
 	Limit                                      int
 	Kind, Conversation, Tool, Verdict, Outcome string
-	// Text is looked for, in any case, in the summary and the other fields of an Entry.
+	// Each word of Text is looked for, in any case, in the summary and the other fields of an Entry.
 	Text string
 }
 
@@ -70,15 +70,17 @@ func (l *Log) Search(q Query) (entries []Entry, next int64, err error) {
 // filter decides on a line's bytes where it can, since parsing costs far more.
 type filter struct {
 	members [][]byte
-	// text is in lower case, and textInJSON is how a header would spell it.
-	text       string
-	textInJSON []byte
+	// words are in lower case, and wordsInJSON are how a header would spell them.
+	words       []string
+	wordsInJSON [][]byte
 }
 
 func newFilter(q Query) filter {
-	f := filter{text: strings.ToLower(q.Text)}
-	quoted := quote(f.text)
-	f.textInJSON = quoted[1 : len(quoted)-1]
+	f := filter{words: strings.Fields(strings.ToLower(q.Text))}
+	for _, word := range f.words {
+		quoted := quote(word)
+		f.wordsInJSON = append(f.wordsInJSON, quoted[1:len(quoted)-1])
+	}
 	for name, value := range map[string]string{
 		"kind": q.Kind, "conversation": q.Conversation, "tool": q.Tool, "verdict": q.Verdict, "outcome": q.Outcome,
 	} {
@@ -101,11 +103,17 @@ func (f filter) mayMatch(k keys, line []byte) bool {
 			return false
 		}
 	}
-	if f.text == "" || bytes.Contains(bytes.ToLower(header), f.textInJSON) {
+	if len(f.words) == 0 {
 		return true
 	}
-	summary, err := k.decrypt(line, summaryMember)
-	return err != nil || f.hasText(string(summary))
+	header = bytes.ToLower(header)
+	for i, word := range f.words {
+		if !bytes.Contains(header, f.wordsInJSON[i]) {
+			summary, err := k.decrypt(line, summaryMember)
+			return err != nil || strings.Contains(strings.ToLower(string(summary)), word)
+		}
+	}
+	return true
 }
 
 // match decides on a line that may match.
@@ -114,9 +122,6 @@ func (f filter) match(k keys, line []byte) (Entry, bool) {
 	if err != nil {
 		return Entry{Seq: seqOf(line), Kind: KindDamaged, Summary: "this entry was changed; run `albert audit verify`"}, true
 	}
-	return e, slices.ContainsFunc([]string{e.Summary, e.Kind, e.Conversation, e.Turn, e.Call, e.Tool, e.Verdict, e.Rule, e.Outcome}, f.hasText)
-}
-
-func (f filter) hasText(field string) bool {
-	return strings.Contains(strings.ToLower(field), f.text)
+	fields := strings.ToLower(strings.Join([]string{e.Summary, e.Kind, e.Conversation, e.Turn, e.Call, e.Tool, e.Verdict, e.Rule, e.Outcome}, " "))
+	return e, !slices.ContainsFunc(f.words, func(word string) bool { return !strings.Contains(fields, word) })
 }

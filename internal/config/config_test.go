@@ -33,14 +33,11 @@ func update(t testing.TB, text string, change func(*Config)) string {
 
 func TestDefaults(t *testing.T) {
 	c := parse(t, minimal)
-	if c.StepsPerTurn != 50 || c.Web.Port == 0 || c.BaseURL == "" || c.ContextTokens == 0 || c.JudgeModel != "small" || c.ReporterModel != "small" {
+	if c.StepsPerTurn != 50 || c.Web.Port != 0 || c.BaseURL == "" || c.ContextTokens == 0 || c.JudgeModel != "small" || c.ReporterModel != "small" {
 		t.Errorf("got %+v", c)
 	}
 	if c := parse(t, strings.Replace(minimal, "ollama", "anthropic", 1)); c.JudgeModel == c.Model || c.ReaderModel != c.JudgeModel {
 		t.Errorf("the provider's small model is not used: %+v", c)
-	}
-	if c := parse(t, minimal+"[web]\nport = 0"); c.Web.Port != 0 {
-		t.Errorf("port 0 became %d", c.Web.Port)
 	}
 }
 
@@ -95,6 +92,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		{"steps_per_turn = 0", 4, "between 1 and"},
 		{"[web]\n\nport = 70000", 6, "web.port"},
 		{"web = { issuer = 'https://id.test' }", 4, "client_id"},
+		{"web = { issuer = 'https://id.test', client_id = 'a', subject = 'b' }", 4, "fixed web.port"},
 		{"limits.disk_mb = -1", 4, "limits.disk_mb"},
 		{"references = [\n'docs']", 4, "whole path"},
 		{"hidden_patterns = ['[']", 4, "not a pattern"},

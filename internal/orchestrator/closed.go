@@ -1,7 +1,6 @@
 package orchestrator
 
 import (
-	"fmt"
 	"net/url"
 
 	"albert/internal/egress"
@@ -12,7 +11,7 @@ import (
 // is closed to addresses that a model chooses.
 func (c *core) closedHosts(file registry.File) (closed egress.Closed) {
 	config := c.sealed.Config
-	urls := []string{config.BaseURL, fmt.Sprintf("http://127.0.0.1:%d", config.Web.Port)}
+	urls := append([]string{config.BaseURL}, c.webOrigins...)
 	if file.Search != nil {
 		urls = append(urls, file.Search.URL)
 	}

@@ -3,8 +3,6 @@ package server
 import (
 	"context"
 	"net/http"
-	"os"
-	"path/filepath"
 
 	"albert/api"
 	"albert/internal/conversation"
@@ -13,36 +11,50 @@ import (
 func (s *Server) approvalRoutes(mux *http.ServeMux) {
 	desk, grants := s.Dispatcher.Desk, s.Dispatcher.Grants
 	List(mux, api.ListApprovals, func() ([]api.Approval, error) { return desk.List(), nil })
-	Act(mux, api.AnswerApproval, s.answer)
+	Handle(mux, api.AnswerApproval, func(ctx context.Context, answer api.Answer) (api.None, error) {
+		return api.None{}, s.answer(ctx, answer)
+	})
 	List(mux, api.ListGrants, func() ([]api.Grant, error) { return grants.List(), nil })
 	Handle(mux, api.GrantFolder, s.grantFolder)
 	Act(mux, api.RevokeGrant, func(grant api.Ref) error { return grants.Revoke(grant.ID) })
 }
 
-// answer leaves the card open if the owner's edit could not run.
-func (s *Server) answer(answer api.Answer) error {
+// answer leaves the card open if the answer cannot be taken.
+func (s *Server) answer(ctx context.Context, answer api.Answer) error {
 	desk := s.Dispatcher.Desk
 	for _, card := range desk.List() {
-		if card.ID != answer.ID || len(answer.Arguments) == 0 {
+		if card.ID != answer.ID {
 			continue
 		}
-		if card.Kind != api.OutboxCard {
-			return api.Invalid("only an item of the outbox can be edited")
-		}
-		if err := s.Dispatcher.CheckEdit(card, answer.Arguments); err != nil {
+		if err := s.checkAnswer(ctx, card, answer); err != nil {
 			return err
 		}
 	}
 	return desk.Answer(answer)
 }
 
+func (s *Server) checkAnswer(ctx context.Context, card api.Approval, answer api.Answer) error {
+	if answer.Grant && card.Folder != "" {
+		if err := permit(ctx, api.GrantFolder.Access); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(answer.Arguments) == 0:
+		return nil
+	case card.Kind != api.OutboxCard:
+		return api.Invalid("only an item of the outbox can be edited")
+	}
+	return s.Dispatcher.CheckEdit(card, answer.Arguments)
+}
+
 func (s *Server) grantFolder(_ context.Context, request api.FolderGrant) (api.Grant, error) {
 	if _, err := s.Agent.Conversations.Get(request.Conversation); err != nil {
 		return api.Grant{}, err
 	}
-	folder, err := filepath.EvalSymlinks(request.Folder)
-	if info, _ := os.Stat(folder); err != nil || info == nil || !info.IsDir() || !filepath.IsAbs(folder) {
-		return api.Grant{}, api.Invalid("%q is not the absolute path of a folder", request.Folder)
+	folder, err := realFolder(request.Folder)
+	if err != nil {
+		return api.Grant{}, err
 	}
 	request.Folder = folder
 	grant, err := s.Dispatcher.Grants.AddFolder(request)

@@ -33,11 +33,12 @@ func (s *Server) status(ctx context.Context, _ api.None) (api.Status, error) {
 	d, config := s.Dispatcher, s.Sealed.Config
 	proposals, unlisted := d.Journal.Proposals()
 	alerts, err := d.Alerts.List()
+	tools, unread := s.programs.Waiting()
 	return api.Status{
 		Started: s.Started, PID: os.Getpid(),
 		Provider: config.Provider, Model: config.Model, Sandbox: config.Sandbox, Workspaces: s.Agent.Workspaces,
-		Approvals: len(d.Desk.List()), Proposals: len(proposals), Alerts: len(alerts), Warnings: s.Sealed.Unsealed(),
-	}, errors.Join(unlisted, err)
+		Approvals: len(d.Desk.List()), Proposals: len(proposals), Alerts: len(alerts), Tools: len(tools), Warnings: s.Sealed.Unsealed(),
+	}, errors.Join(unlisted, unread, err)
 }
 
 func (s *Server) searchAudit(_ context.Context, query api.AuditQuery) (api.AuditPage, error) {

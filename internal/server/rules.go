@@ -10,7 +10,6 @@ import (
 
 	"albert/api"
 	"albert/internal/config"
-	"albert/internal/constitution"
 	"albert/internal/gate"
 	"albert/internal/home"
 	"albert/internal/judge"
@@ -71,7 +70,12 @@ func (s *Server) Reseal(edit func(*seal.Files) error) error {
 // Configure is Reseal for an edit of the config.
 func (s *Server) Configure(edit func(*config.Config)) error {
 	return s.Reseal(func(files *seal.Files) (err error) {
-		files.Config, err = config.Update(files.Config, edit)
+		if files.Config, err = config.Update(files.Config, edit); err == nil {
+			_, _, err = setup.Parse(*files)
+		}
+		if fault, ok := errors.AsType[*config.Error](err); ok {
+			return errors.New(fault.Message) // the owner has no file before them, so its line says nothing
+		}
 		return err
 	})
 }
@@ -87,6 +91,11 @@ func settingsOf(c config.Config) api.Settings {
 }
 
 func (s *Server) setSettings(next api.Settings) error {
+	for _, folder := range slices.Concat(next.Workspaces, next.References) {
+		if _, err := realFolder(folder); err != nil {
+			return err
+		}
+	}
 	current := s.Sealed.Config
 	return s.Configure(func(c *config.Config) {
 		// The pinned judge must not follow the agent to another model.
@@ -100,19 +109,6 @@ func (s *Server) setSettings(next api.Settings) error {
 		c.Workspaces, c.References, c.HiddenPatterns = next.Workspaces, next.References, next.HiddenPatterns
 		c.DailyTokens, c.StepsPerTurn, c.UndoMB = next.DailyTokens, next.StepsPerTurn, next.UndoMB
 	})
-}
-
-func (s *Server) checkConstitution(_ context.Context, draft api.Document) (api.Review, error) {
-	files := s.Sealed.Files
-	files.Constitution = []byte(draft.Text)
-	_, parsed, err := setup.Parse(files)
-	if fault := (*constitution.Error)(nil); errors.As(err, &fault) {
-		return api.Review{Problem: fault.Message, Line: fault.Line, Changed: []api.ChangedVerdict{}}, nil
-	}
-	if err != nil {
-		return api.Review{}, err
-	}
-	return s.Dispatcher.Replay(parsed.Policy)
 }
 
 func (s *Server) explain(_ context.Context, call api.Hypothesis) (api.Explanation, error) {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"albert/api"
@@ -71,7 +70,7 @@ func WithCaller(ctx context.Context, caller Caller) context.Context {
 
 func callerOf(ctx context.Context) (Caller, bool) {
 	caller, known := ctx.Value(callerKey{}).(Caller)
-	return caller, known
+	return caller, known && caller.Access != 0
 }
 
 // isOwner is false for a program on the agent socket.
@@ -125,12 +124,8 @@ func Act[In any](mux *http.ServeMux, route api.Route[In, api.None], serve func(I
 
 // admit checks that the caller may use the route, and reads the body strictly.
 func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[In, Out]) (in In, err error) {
-	caller, known := callerOf(r.Context())
-	if !known {
-		return in, errNoToken
-	}
-	if caller.Access > route.Access {
-		return in, &api.Error{Status: http.StatusForbidden, Message: forbidden(caller)}
+	if err := permit(r.Context(), route.Access); err != nil {
+		return in, err
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
 	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
@@ -142,7 +137,7 @@ func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&in); err != nil && len(body) > 0 {
-		return in, api.Invalid("the request is not the JSON object that %s takes: %s", route.Path, strings.TrimPrefix(err.Error(), "json: "))
+		return in, api.Invalid("the request is not the JSON object that %s takes: %s", route.Path, misfit(err))
 	}
 	if _, err := decoder.Token(); err != io.EOF {
 		return in, api.Invalid("the request goes on after its JSON object")
@@ -150,11 +145,17 @@ func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[
 	return in, nil
 }
 
-func forbidden(caller Caller) string {
-	if caller.Access == api.Owner {
-		return "this needs a fresh login; run `albert open`"
+// permit refuses a caller who may not do what needs that access.
+func permit(ctx context.Context, needed api.Access) error {
+	switch caller, known := callerOf(ctx); {
+	case !known:
+		return errNoToken
+	case caller.Access <= needed:
+		return nil
+	case caller.Access == api.Owner:
+		return &api.Error{Status: http.StatusForbidden, Message: "this needs a fresh login; run `albert open`"}
 	}
-	return "only the owner may do this; the agent socket's token cannot"
+	return &api.Error{Status: http.StatusForbidden, Message: "only the owner may do this; the agent socket's token cannot"}
 }
 
 func fail(w http.ResponseWriter, err error) {

@@ -3,8 +3,11 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -27,8 +30,10 @@ func TestBadRequestsGetA4xxThatNamesTheCause(t *testing.T) {
 		{owner, ``, "served", 200},
 		{t.Context(), `{}`, "token", 401},
 		{WithCaller(t.Context(), Caller{Access: api.Agent}), `{}`, "only the owner", 403},
+		{WithCaller(t.Context(), Caller{}), `{}`, "token", 401},
+		{owner, `[]`, "it has a list where an object { id } belongs", 400},
 		{owner, `{"turn":"x"}`, `unknown field`, 400},
-		{owner, `{"id":7}`, "string", 400},
+		{owner, `{"id":7}`, "id has a number where a string belongs", 400},
 		{owner, `{"id":`, "EOF", 400},
 		{owner, `{} {}`, "goes on", 400},
 		{owner, `{"id":"` + strings.Repeat("x", api.MaxRequestBytes) + `"}`, "16 MB", 413},
@@ -72,6 +77,47 @@ func TestAStaleLoginAppliesNoProposal(t *testing.T) {
 		mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, api.ApplyProposal.Path, strings.NewReader("{")))
 		if w.Code != want {
 			t.Errorf("access %d gave %d %s, want %d", access, w.Code, w.Body, want)
+		}
+	}
+}
+
+func TestOnlyAFreshLoginGrantsAFolderOnACard(t *testing.T) {
+	for _, tc := range []struct {
+		access         api.Access
+		folder         string
+		grant, refused bool
+	}{
+		{api.Owner, "/papers", true, true},
+		{api.Admin, "/papers", true, false},
+		{api.Owner, "/papers", false, false},
+		{api.Owner, "", true, false},
+	} {
+		ctx := WithCaller(t.Context(), Caller{Access: tc.access})
+		err := (&Server{}).checkAnswer(ctx, api.Approval{Folder: tc.folder}, api.Answer{Approve: true, Grant: tc.grant})
+		if (err != nil) != tc.refused {
+			t.Errorf("%+v gave %v", tc, err)
+		}
+	}
+}
+
+func TestAZeroCallerIsNotTheOwner(t *testing.T) {
+	if isOwner(WithCaller(t.Context(), Caller{})) {
+		t.Error("it is")
+	}
+}
+
+func TestATypedFolderIsResolvedOrItsFaultNamed(t *testing.T) {
+	user := t.TempDir()
+	t.Setenv("HOME", user)
+	if err := errors.Join(os.Mkdir(user+"/papers", 0o700), os.WriteFile(user+"/note", nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for typed, want := range map[string]string{
+		"~/papers": "/papers <nil>", "~/nope": "does not exist", user + "/nope": "does not exist",
+		"papers": "start it with /", "": "start it with /", "~/note": "is a file",
+	} {
+		if folder, err := realFolder(typed); !strings.Contains(fmt.Sprint(folder, " ", err), want) {
+			t.Errorf("%q gave %q, %v", typed, folder, err)
 		}
 	}
 }

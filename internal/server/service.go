@@ -33,6 +33,7 @@ func Serve(listener net.Listener, handler http.Handler) *Service {
 	s.server = &http.Server{
 		BaseContext:       func(net.Listener) context.Context { return base },
 		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
 		ConnState:         s.track,
 		// Otherwise OPTIONS * is answered before the handler has checked it.
 		DisableGeneralOptionsHandler: true,

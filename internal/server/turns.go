@@ -24,6 +24,12 @@ func (s *Server) turnRoutes(mux *http.ServeMux) {
 	})
 	Handle(mux, api.ListConversations, s.listConversations)
 	Handle(mux, api.GetConversation, s.getConversation)
+	Handle(mux, api.FindConversations, func(_ context.Context, words api.Document) ([]api.Conversation, error) {
+		talks, err := s.Agent.Conversations.Find(words.Text)
+		return convert(talks, conversation.Conversation.Public), err
+	})
+	Act(mux, api.RenameConversation, func(next api.Title) error { return s.Agent.Conversations.Rename(next.ID, next.Title) })
+	Handle(mux, api.ReadDocument, readDocument)
 }
 
 // checkConversation hides from a program every conversation that it did not begin.

@@ -1,36 +1,41 @@
 package webui
 
 import (
+	"cmp"
 	"compress/gzip"
 	"io"
-	"io/fs"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestTheFirstLoadIsUnder200kB(t *testing.T) {
 	r := newRig(t)
-	sent := 0
-	err := fs.WalkDir(bundle, "dist", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || entry.Name() == "licenses.txt" { // no page loads it
-			return err
-		}
-		response := r.send("GET", strings.TrimPrefix(name, "dist"), "", "Accept-Encoding", "gzip, br")
+	// What the page names and what a script imports at once; import(…) comes later.
+	needs := regexp.MustCompile(`(?:src|href)="(/[^"]+)"|(?:from|import)"\./([^"]+)"`)
+	sent, names := 0, []string{"/index.html"}
+	for i := 0; i < len(names); i++ {
+		response := r.send("GET", names[i], "", "Accept-Encoding", "gzip, br")
 		sent += response.Body.Len()
 		unpacked, err := gzip.NewReader(response.Body)
 		if err != nil {
-			return err
+			t.Fatal(names[i], err)
 		}
 		got, _ := io.ReadAll(unpacked)
-		if want, _ := bundle.ReadFile(name); string(got) != string(want) || response.Header().Get("Content-Type") == "" {
-			t.Errorf("%s came altered, or with no type", name)
+		if want, _ := bundle.ReadFile("dist" + names[i]); string(got) != string(want) || response.Header().Get("Content-Type") == "" {
+			t.Errorf("%s came altered, or with no type", names[i])
 		}
-		return nil
-	})
-	t.Logf("the first load is %d bytes", sent)
-	if err != nil || sent >= 200_000 {
-		t.Errorf("the first load is %d bytes: %v", sent, err)
+		for _, match := range needs.FindAllStringSubmatch(string(got), -1) {
+			if name := cmp.Or(match[1], "/assets/"+match[2]); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	t.Logf("the first load is %d bytes in %d files", sent, len(names))
+	if sent >= 200_000 || len(names) < 4 {
+		t.Errorf("the first load is %d bytes: %v", sent, names)
 	}
 }
 

@@ -1,6 +1,7 @@
 package webui
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"strconv"
@@ -21,6 +22,8 @@ var errNoSession = &api.Error{Status: http.StatusUnauthorized, Message: "this br
 func (u *UI) handler(port int) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		harden(w.Header())
+		// A stranger can hold neither a connection nor a restart by sending slowly.
+		readBy(w, time.Now().Add(loginPatience))
 		switch {
 		case !isOwnHost(r.Host, port) || !isOwnOrigin(r):
 			refuse(w, &api.Error{Status: http.StatusForbidden, Message: "Albert answers only its own page, at " + originAt(port)})
@@ -61,6 +64,7 @@ func isOwnOrigin(r *http.Request) bool {
 }
 
 func (u *UI) serveAPI(w http.ResponseWriter, r *http.Request) {
+	logins := u.logins.current() // before the check, so that no logout falls between the two
 	caller := server.Caller{Access: u.access(r), Channel: gate.Web}
 	isLogin := strings.HasPrefix(r.URL.Path, "/v1/login/")
 	if caller.Access == api.Anyone && !isLogin {
@@ -73,14 +77,20 @@ func (u *UI) serveAPI(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer core.requests.Done()
-	routes := core.Routes
+	ctx, cancel := context.WithCancel(server.WithCaller(r.Context(), caller))
+	defer cancel()
 	if isLogin || r.URL.Path == api.Logout.Path {
-		// A stranger can neither send much nor hold up a restart by sending slowly.
 		r.Body = http.MaxBytesReader(w, r.Body, maxLoginBytes)
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(loginPatience)) // a TCP connection takes one
-		routes = u.loginRoutes(core, "http://"+r.Host)
+		u.loginRoutes(core, "http://"+r.Host).ServeHTTP(w, r.WithContext(ctx))
+		return
 	}
-	routes.ServeHTTP(w, r.WithContext(server.WithCaller(r.Context(), caller)))
+	readBy(w, time.Time{})
+	defer context.AfterFunc(logins, cancel)()
+	core.Routes.ServeHTTP(w, r.WithContext(ctx))
+}
+
+func readBy(w http.ResponseWriter, deadline time.Time) {
+	_ = http.NewResponseController(w).SetReadDeadline(deadline) // a TCP connection takes one
 }
 
 // access rests on the bearer token alone. A cookie would also be sent to every

@@ -40,13 +40,13 @@ func (u *UI) loginRoutes(core *attached, origin string) http.Handler {
 	})
 	server.Handle(mux, api.RedeemLink, func(_ context.Context, link api.LinkCode) (api.Session, error) {
 		if _, valid := u.links.take(link.Code); !valid {
-			return api.Session{}, errSpentLink
+			return api.Session{}, u.refuseLogin(core, "with a one-time link", errSpentLink)
 		}
 		return u.logIn(core, "with a one-time link", time.Now())
 	})
 	server.Act(mux, api.Logout, func(api.None) error {
 		u.links.clear()
-		u.sessions.clear()
+		u.endSessions()
 		return core.record("every browser was logged out")
 	})
 	if core.issuer != nil {
@@ -62,7 +62,7 @@ func (u *UI) oidcRoutes(mux *http.ServeMux, core *attached, origin string) {
 	server.Handle(mux, api.FinishOIDC, func(ctx context.Context, answer api.OIDCAnswer) (api.Session, error) {
 		proven, err := core.issuer.finish(ctx, answer, core.Secrets)
 		if err != nil {
-			return api.Session{}, err
+			return api.Session{}, u.refuseLogin(core, "through "+core.issuer.host(), err)
 		}
 		return u.logIn(core, "through "+core.issuer.host(), proven)
 	})
@@ -75,6 +75,12 @@ func (u *UI) logIn(core *attached, how string, proven time.Time) (api.Session, e
 	}
 	started := session{freshUntil: wallClock(proven.Add(freshLife))}
 	return api.Session{Token: u.sessions.add(started, time.Now().Add(sessionLife)), FreshUntil: started.freshUntil}, nil
+}
+
+// endSessions logs every browser out, and then ends their requests.
+func (u *UI) endSessions() {
+	u.sessions.clear()
+	u.logins.end()
 }
 
 func (c Core) record(summary string) error {

@@ -63,7 +63,7 @@ func TestALinkWorksOnceAndBriefly(t *testing.T) {
 		if r.redeem(second) != "" {
 			t.Error("a link worked after two minutes")
 		}
-		if logins, _, err := r.core.Audit.Search(audit.Query{Kind: "login"}); len(logins) != 1 {
+		if logins, _, err := r.core.Audit.Search(audit.Query{Kind: "login", Text: "browser logged"}); len(logins) != 1 {
 			t.Errorf("the audit log holds %v, %v", logins, err)
 		}
 	})

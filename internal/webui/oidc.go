@@ -132,10 +132,20 @@ func (i *issuer) finish(ctx context.Context, answer api.OIDCAnswer, secrets *sec
 	if err := token.Claims(&claims); err != nil {
 		return time.Time{}, unusable("its token could not be read: %v", err)
 	}
-	if proven := time.Unix(int64(claims.AuthTime), 0); claims.AuthTime != 0 && proven.Before(time.Now()) {
-		return proven, nil
+	return provenAt(claims.AuthTime), nil
+}
+
+// provenAt reads auth_time. Without one the sign-in may be of any age, so it
+// counts as made in 1970. An issuer's clock may run a little ahead.
+func provenAt(authTime float64) time.Time {
+	proven, now := time.Unix(int64(authTime), 0), time.Now()
+	switch {
+	case proven.Before(now):
+		return proven
+	case proven.Before(now.Add(freshLife)):
+		return now
 	}
-	return time.Now(), nil
+	return time.Unix(0, 0)
 }
 
 func (i *issuer) exchange(ctx context.Context, a attempt, code string, secrets *secret.Store) (*oidc.IDToken, error) {

@@ -5,10 +5,8 @@ package webui
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
-	"strconv"
 	"sync"
 
 	"albert/api"
@@ -37,13 +35,16 @@ type attached struct {
 type UI struct {
 	links    tokens[struct{}]
 	sessions tokens[session]
+	logins   era
+	refusals allowance
 
 	mu       sync.Mutex // guards the fields below
 	core     *attached  // nil during a restart
 	settings config.Web // of the last core
 	issuer   *issuer
 	service  *server.Service
-	port     int // the one in use, which settings.Port is not when it is 0
+	port     int          // the one in use, which settings.Port is not when it is 0
+	spare    net.Listener // a free port, held until it is served
 }
 
 // Attach sends requests to core until detach, which waits for them or for ctx.
@@ -52,7 +53,7 @@ func (u *UI) Attach(core Core) (detach func(ctx context.Context)) {
 	defer u.mu.Unlock()
 	if core.Config != u.settings {
 		// Whoever was let in under other login settings must log in again.
-		u.sessions.clear()
+		u.endSessions()
 		u.issuer = newIssuer(core.Config)
 	}
 	current := &attached{Core: core, issuer: u.issuer}
@@ -83,29 +84,6 @@ func (u *UI) enter() (*attached, bool) {
 	return u.core, u.core != nil
 }
 
-// Listen opens the configured port, unless it is open, and gives the UI's origin.
-func (u *UI) Listen() (origin string, err error) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if wanted := u.settings.Port; u.service == nil || wanted != 0 && wanted != u.port {
-		listener, err := net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(wanted))
-		if err != nil {
-			return "", api.Conflict("the web UI cannot use port %d (%v); end the program that has it, or choose another with `albert init --web-port N`", wanted, errors.Unwrap(err))
-		}
-		u.closePort()
-		u.port = listener.Addr().(*net.TCPAddr).Port
-		u.service = server.Serve(listener, u.handler(u.port))
-	}
-	return originAt(u.port), nil
-}
-
-// Listening reports whether a port is open.
-func (u *UI) Listening() bool {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	return u.service != nil
-}
-
 // Link opens the port if need be, and gives a link that logs in once.
 func (u *UI) Link() (api.WebLink, error) {
 	origin, err := u.Listen()
@@ -114,18 +92,4 @@ func (u *UI) Link() (api.WebLink, error) {
 	}
 	code, expires := u.newCode()
 	return api.WebLink{URL: origin + "/#code=" + code, Expires: expires}, nil
-}
-
-// Close closes the port. Detach first, so that requests under way can finish.
-func (u *UI) Close() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.closePort()
-}
-
-func (u *UI) closePort() {
-	if u.service != nil {
-		u.service.Abort()
-		u.service = nil
-	}
 }

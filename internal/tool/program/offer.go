@@ -35,6 +35,9 @@ func check(program string, offer api.ToolOffer) (tools []registry.ProgramTool, _
 			Effects:        registry.Declaration(*cmp.Or(defined.Effects, &api.DeclaredEffects{})),
 			TimeoutSeconds: cmp.Or(defined.TimeoutSeconds, defaultTimeoutSeconds),
 		}.Hashed()
+		if err == nil {
+			err = checkTypes(t.Schema)
+		}
 		if err != nil {
 			return nil, api.Invalid("the tool %q: %v", visible.Clip(defined.Name, 80), err)
 		}
