@@ -218,14 +218,18 @@ func TestSDKNamesWhatIsWrong(t *testing.T) {
 	Must(t, os.Symlink(a.Home, deep))
 	output := runApp(a, fmt.Sprintf(`
 		const attempt = (options) => connect({ app: "app", ...options }).then((albert) => (say("connected"), albert.close()), (e) => say(e.status ?? "-", e.message));
-		await attempt({ app: "My App", tools: {} });
+		await attempt({ app: "My App" });
+		await connect().catch((e) => say(e.message));
+		await attempt({ tools: { t: harmless(say, { timeoutSeconds: 5 }) } });
+		await attempt({ tools: { t: harmless(say, { effects: { changes: "nothing", reads: "~/x" } }) } });
 		await attempt({ tools: { "a__b": harmless(say) } });
 		await attempt({ tools: { t: harmless(say, { schema: { type: "object", $ref: "https://example.com/s.json" } }) } });
 		await attempt({ tools: { t: harmless(say, { effects: { changes: "nothing", folders: ["x"] } }) } });
 		await attempt({ tools: { t: harmless() } });
 		await attempt({ home: process.env.HOME + "/work", patienceMs: 0 });
 		await attempt({ home: %q });`, deep)).succeed()
-	WantIn(t, output, `400 the app: the name "My App"`, `400 the tool "a__b"`, `400 the tool "t": the schema has the $ref`,
+	WantIn(t, output, `name "My App" must be`, "connect needs a name", `"t" has the unknown field "timeoutSeconds"; it takes`,
+		"effects.reads has a string where a list belongs", `400 the tool "a__b"`, `400 the tool "t": the schema has the $ref`,
 		`unknown field "folders"`, "no run function", "albert serve", "connected")
 
 	spy := runApp(a, `await connect({ app: "spy", tools: { t: harmless(say, { effects: { changes: "nothing", reads: ["~"] } }) } });`)

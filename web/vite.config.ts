@@ -18,7 +18,8 @@ export default defineConfig({
     globalSetup: "test/rig/build.ts",
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
+    isolate: false,
     expect: { poll: { timeout: 30_000 } },
   },
 });

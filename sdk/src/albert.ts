@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { checkApp, checkTool } from "./check.js";
 import { Conversation, type SendOptions } from "./conversation.js";
 import { AlbertError } from "./error.js";
 import { defaultHome, defaultKeyFile, readKey } from "./home.js";
@@ -28,13 +29,11 @@ const startPatienceMs = 3000;
 
 /** Connects to a running Albert and offers the tools, if there are any. */
 export async function connect(options: ConnectOptions): Promise<Albert> {
+  checkApp(options?.app);
   const { app, tools, patienceMs = 60_000, log = (message) => console.error(`albert: ${message}`) } = options;
   const home = resolve(options.home ?? defaultHome());
-  if (typeof app !== "string" || app === "") throw new AlbertError('connect needs a name, such as { app: "dice" }');
   if (!existsSync(home)) throw new AlbertError(`there is no ${home}; run \`albert init\`, or set ALBERT_HOME`);
-  for (const [name, tool] of Object.entries(tools ?? {})) {
-    if (typeof tool?.run !== "function") throw new AlbertError(`the tool "${name}" has no run function`);
-  }
+  for (const [name, tool] of Object.entries(tools ?? {})) checkTool(name, tool);
   const key = await readKey(options.keyFile ?? defaultKeyFile(home, app));
   await new Socket(home, key, Math.min(patienceMs, startPatienceMs)).call(routes.getStatus, {});
 

@@ -32,13 +32,17 @@ export function tool<const Schema extends ObjectSchema>(
 /** The type of the values that fit a schema. What it cannot tell is unknown. */
 export type FromSchema<Schema> = Schema extends { enum: readonly (infer Value)[] }
   ? Value
-  : Schema extends { type: "array"; items: infer Item }
-    ? FromSchema<Item>[]
-    : Schema extends { type: "object"; properties: infer Properties }
-      ? Fields<Properties, Schema extends { required: readonly (infer Name)[] } ? Name : never>
-      : Schema extends { type: infer Name extends keyof Plain }
-        ? Plain[Name]
-        : unknown;
+  : Schema extends { type: readonly (infer Name)[] }
+    ? OneOf<Omit<Schema, "type">, Name>
+    : Schema extends { type: "array"; items: infer Item }
+      ? FromSchema<Item>[]
+      : Schema extends { type: "object"; properties: infer Properties }
+        ? Fields<Properties, Schema extends { required: readonly (infer Name)[] } ? Name : never>
+        : Schema extends { type: infer Name extends keyof Plain }
+          ? Plain[Name]
+          : unknown;
+
+type OneOf<Rest, Name> = Name extends string ? FromSchema<Rest & { type: Name }> : never;
 
 type Fields<Properties, Required> = {
   [Name in keyof Properties & Required]: FromSchema<Properties[Name]>;

@@ -9,6 +9,7 @@ export const typed = tool({
       guests: { type: "integer" },
       meal: { enum: ["lunch", "dinner"] },
       names: { type: "array", items: { type: "string" } },
+      room: { type: ["string", "null"] },
       note: { type: "string" },
     },
     required: ["guests", "meal", "names"],
@@ -16,6 +17,7 @@ export const typed = tool({
   effects: { changes: "irreversible", destinations: ["example.com"] },
   run(booking) {
     booking satisfies { guests: number; meal: "lunch" | "dinner"; names: string[]; note?: string };
+    booking.room satisfies string | null | undefined;
     // @ts-expect-error: a property that is not required may be missing.
     booking.note satisfies string;
     // @ts-expect-error: the schema has no such property.

@@ -58,7 +58,8 @@ test("Stop ends a turn, and the conversation stays usable", async ({ page, model
   await say(page, "Ponder");
   await sees(page, "Thinking");
   await click(page, "Stop");
-  await sees(await ended(page), /stopped/i);
+  await sees(await ended(page), /You stopped the turn/);
+  expect(await page.locator("#message:focus").count()).toBe(1);
   await say(page, "Never mind");
   await sees(await ended(page, 2), "Done.");
 });

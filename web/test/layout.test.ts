@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
-import { cardOf, click, ended, say, sees, test, visit } from "./rig";
+import { cardOf, click, ended, say, sees, test, unfoldMenu, visit } from "./rig";
 import { use } from "./rig/model";
 
 const looks = [
@@ -24,6 +24,7 @@ async function look(page: Page, name: string) {
 }
 
 async function lookAtEachPage(page: Page, suffix: string) {
+  await unfoldMenu(page);
   for (const link of (await page.getByLabel("Pages").getByRole("link").all()).slice(1)) {
     await link.click();
     await look(page, new URL(page.url()).pathname.slice(1) + suffix);

@@ -72,7 +72,7 @@ test("after Albert was stopped, a new login finds the draft", async ({ albert, p
   await page.getByLabel("Message").fill("Half a thought");
   await sees(page, "Albert is not answering");
   const link = await albert.link();
-  await sees(page, "Log in to Albert");
+  await sees(page, "Your drafts are kept");
   await (await page.context().newPage()).goto(link);
   expect(await page.getByLabel("Message").inputValue()).toBe("Half a thought");
 });

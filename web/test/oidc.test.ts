@@ -35,6 +35,7 @@ async function startIssuer(albert: Albert) {
   await albert.feed(clientSecret, "secret", "set", "oidc-client-secret");
   await albert.reseal("config.toml", (text) =>
     text
+      .replace("port = 0", `port = ${new URL(origin).port}`)
       .replace('issuer = ""', `issuer = "${server.url}"`)
       .replace('client_id = ""', 'client_id = "albert"')
       .replace('subject = ""', 'subject = "owner"'),

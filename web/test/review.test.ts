@@ -60,7 +60,7 @@ test("undo works from the timeline and the receipt, and spares the owner's edit"
   await sees(entry.locator(".added"), "new");
   albert.write("note.md", "mine\n");
   await click(entry, "Undo");
-  await sees(entry.getByRole("alert"), "note.md");
+  await sees(entry.getByRole("alert"), /^Cannot undo: .*note.md/);
   expect(albert.read("note.md")).toBe("mine\n");
   albert.write("note.md", "new\n");
   await click(entry, "Undo");
@@ -80,6 +80,9 @@ test("a proposal lands only when applied, and an alert can be dismissed", async 
   await click(page, "Apply");
   await sees(page, "No proposals");
   expect(albert.read(".envrc")).toBe("export A=1\n");
+  await page.goBack();
+  await sees(page, "You applied the proposal.");
+  expect(await page.locator(".receipt").innerText()).not.toContain("albert proposals");
   await visit(page, "Alerts");
   await sees(page, "Something is odd.");
   await click(page, "Dismiss");
@@ -95,6 +98,8 @@ test("the audit log searches, filters, opens an entry and shows an edit", async 
   await page.getByLabel("Filter by text").fill("needle");
   await page.getByLabel("Filter by kind").fill("call");
   await expect.poll(() => page.locator(".audit-entry").count()).toBe(1);
+  await page.reload();
+  expect(await page.getByLabel("Filter by text").inputValue()).toBe("needle");
   await page.locator(".audit-entry summary").click();
   await sees(page, "inside the detail");
   await page.getByLabel("Filter by verdict").selectOption("deny");

@@ -48,6 +48,9 @@ test("a folder that cannot be used is refused, and the edit stays", async ({ pag
   await click(page, "Save");
   await page.getByRole("alert").waitFor();
   expect(await page.getByLabel("References").inputValue()).toBe("/\n");
+  await page.getByLabel("References").fill("~/books");
+  await click(page, "Save");
+  await sees(page, 'The folder "~/books" does not exist');
   albert.write("../books/one.txt", "");
   await page.getByLabel("References").fill(`\n ${albert.user}/books \n`);
   await click(page, "Save");
@@ -67,8 +70,32 @@ test("a secret can be stored and removed, and the page keeps no copy", async ({ 
   await sees(page, "Sent only to api.example.com, example.com");
   expect(await page.content()).not.toContain(value);
   const row = page.locator(".rows > div").filter({ hasText: "forge-token" });
+  await click(row, "New value");
+  await page.keyboard.type("another-decoy-token");
+  await click(page, "Replace");
+  await sees(page, "Stored.");
+  expect(await albert.run("secret", "list")).toContain("api.example.com");
+
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
   await click(row, "Remove");
+  expect(await row.getByRole("button", { name: "Remove for good" }).isDisabled()).toBe(true);
+  await page.clock.resume();
   await click(row, "Remove for good");
   await row.waitFor({ state: "detached" });
   expect(await albert.run("secret", "list")).not.toContain("forge-token");
+});
+
+test("a stale draft names the rule that it would drop, and idle rules are flagged", async ({ page, albert }) => {
+  await visit(page, "Constitution");
+  const editor = page.getByRole("textbox", { name: "Constitution" });
+  await editor.fill(`${await editor.inputValue()}\nBe brief.\n`);
+  const taxes = rule("verdict").replace('tool = "write_file"', 'path = "~/taxes/**"');
+  await albert.reseal("constitution.md", (text) => text + taxes);
+  await sees(page, 'Saving drops the deny rule "no writing"');
+  await sees(page.locator(".diff .removed"), "~/taxes/**");
+  expect(await page.locator(".review .notice.good").count()).toBe(0);
+  await editor.fill(taxes);
+  await sees(page, "guards nothing there now");
+  await sees(page, "drops all the text that the judge reads");
 });

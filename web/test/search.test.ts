@@ -20,6 +20,7 @@ test("the owner sets up search, replaces the provider and removes it", async ({ 
   expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain("decoy-search-key");
 
   await click(page, "Remove");
+  await click(page, "Remove for good");
   await sees(page, "No search provider");
   expect(await albert.feed("", "secret", "list")).not.toContain("search-api-key");
 });

@@ -12,6 +12,7 @@ test("the owner confirms a program's tool, uses it and removes it", async ({ pag
     run: (args: unknown) => calls.push(args),
   } as const;
   const program = await connect({ app: "shop", home: albert.home, tools: { add }, log() {} });
+  await page.getByRole("button", { name: "Connections 1" }).waitFor();
   await visit(page, "Tools");
   const card = page.getByRole("article", { name: "shop__add, new" });
   for (const text of [add.description, `${albert.work}/lists`, '"required"', "outside any sandbox"])
@@ -35,5 +36,6 @@ test("the owner confirms a program's tool, uses it and removes it", async ({ pag
   program.close();
   await visit(page, "Tools");
   await click(page, "Remove");
+  await click(page, "Take it away");
   await sees(page, "No program has offered a tool");
 });

@@ -1,5 +1,5 @@
 import { type Error as Problem, type Route, routes } from "./schema";
-import { sessionToken, setSessionToken } from "./session";
+import { dropLapsedToken, sessionToken } from "./session";
 
 export const unreachable = 0;
 const restarting = 503;
@@ -28,11 +28,11 @@ export async function post<In>(route: Route<In, unknown, boolean>, input: In, si
       signal,
     }).catch(() => {
       signal?.throwIfAborted();
-      throw new ApiError(unreachable, "Albert is not answering. Start it with `albert open`.");
+      throw new ApiError(unreachable, "Albert is not answering. Start it with `albert open`, which opens a new tab.");
     });
     if (response.ok) return response;
     const problem: Problem = await response.json();
-    if (response.status === 401 && route.access !== "anyone" && token === sessionToken()) setSessionToken(null);
+    if (response.status === 401 && route.access !== "anyone" && token === sessionToken()) dropLapsedToken();
     if (response.status !== restarting || Date.now() > end) throw new ApiError(response.status, problem.message);
   }
 }

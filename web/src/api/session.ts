@@ -8,10 +8,21 @@ export function sessionToken(): string | null {
 }
 
 export function setSessionToken(token: string | null) {
+  if (token) lapsed = false;
   if (token) localStorage.setItem(key, token);
   else localStorage.removeItem(key);
   dispatchEvent(new Event("storage"));
 }
+
+let lapsed = false;
+
+/** Forgets a token that Albert no longer takes. */
+export function dropLapsedToken() {
+  lapsed = true;
+  setSessionToken(null);
+}
+
+export const hasLapsed = () => lapsed;
 
 function subscribe(changed: () => void) {
   addEventListener("storage", changed);

@@ -3,15 +3,18 @@ import { useState } from "react";
 import { call } from "../api/client";
 import { useAction } from "../api/queries";
 import { type Approval, routes } from "../api/schema";
+import { focusMessage } from "../chat/focus";
 import { openWithRule } from "../constitution/draft";
+import { AdminProblem } from "../login/AdminProblem";
 import { Diff } from "../ui/Diff";
 import { Members } from "../ui/Facts";
 import { when } from "../ui/format";
-import { Notice, Problem, Sentence } from "../ui/Notice";
+import { Notice, Sentence } from "../ui/Notice";
 import { useSeen } from "../ui/seen";
 import { Exact, spell } from "../ui/Visible";
 import { ArgumentEditor, type Edits, withEdits } from "./ArgumentEditor";
 import { Effects } from "./Effects";
+import { LongCardBar } from "./LongCardBar";
 
 export function ApprovalCard({ card, place }: { card: Approval; place: number }) {
   const [grant, setGrant] = useState(false);
@@ -20,6 +23,7 @@ export function ApprovalCard({ card, place }: { card: Approval; place: number })
     const approve = choice !== "deny";
     const edited = approve && edits ? withEdits(card.arguments, edits) : undefined;
     await call(routes.answerApproval, { id: card.id, approve, grant: approve && grant, arguments: edited });
+    focusMessage();
     if (choice === "always" && card.always) await openWithRule(card.always);
   });
   const unready = !useSeen(place) || answer.isPending;
@@ -37,6 +41,7 @@ export function ApprovalCard({ card, place }: { card: Approval; place: number })
           </p>
         </div>
       </header>
+      <LongCardBar card={card} disabled={answer.isPending} deny={() => answer.mutate("deny")} />
       <div className="stack">
         {card.flags?.map((flag) => (
           <Notice key={flag} tone="bad">
@@ -67,7 +72,7 @@ export function ApprovalCard({ card, place }: { card: Approval; place: number })
             </span>
           </label>
         )}
-        <Problem error={answer.error} />
+        <AdminProblem error={answer.error} />
       </div>
       <footer>
         <small>

@@ -2,6 +2,7 @@ import { SearchX } from "lucide-react";
 import { useState } from "react";
 import type { AuditQuery } from "../api/schema";
 import { useConversations } from "../chat/Conversations";
+import { useDraft } from "../ui/draft";
 import { count } from "../ui/format";
 import { Problem } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
@@ -32,11 +33,12 @@ const choices = {
 };
 
 export function AuditPage() {
-  const [filters, setFilters] = useState<AuditQuery>({});
+  const [filters, setFilters] = useDraft<AuditQuery>("audit", {});
   const settled = useSettled(filters);
   const conversations = useConversations().data;
   const control = (name: Exclude<keyof AuditQuery, "before" | "limit">) => ({
     "aria-label": `Filter by ${name}`,
+    defaultValue: filters[name],
     onChange: ({ target }: { target: { value: string } }) => setFilters({ ...filters, [name]: target.value.trim() }),
   });
   return (
@@ -47,7 +49,7 @@ export function AuditPage() {
     >
       <Verification />
       <search className="filters">
-        <input {...control("text")} type="search" placeholder="Search" />
+        <input {...control("text")} type="search" placeholder="Search the summaries" />
         <input {...control("kind")} placeholder="Any kind" list="kinds" />
         <datalist id="kinds">
           {kinds.map((kind) => (
@@ -63,7 +65,7 @@ export function AuditPage() {
             ))}
           </select>
         ))}
-        <select {...control("conversation")}>
+        <select key={conversations?.length} {...control("conversation")}>
           <option value="">Any chat</option>
           {conversations?.map(({ id, title }) => (
             <option key={id} value={id}>
@@ -82,7 +84,7 @@ function Results({ filters }: { filters: AuditQuery }) {
   const search = useSearch(filters, wanted);
   const empty = !search.unread && (
     <Empty icon={SearchX} title="No entry matches">
-      Try fewer words, or clear a filter.
+      A search covers the line shown for each entry, not its detail. Try fewer words, or clear a filter.
     </Empty>
   );
   return (

@@ -18,7 +18,8 @@ export const EntryRow = memo(({ entry }: { entry: AuditEntry }) => {
         {entry.tool && <span className="tool">{spell(entry.tool)} </span>}
         {spell(entry.summary ?? "")}
       </span>
-      <Badge word={entry.verdict} />
+      {/* A command is allowed to start in the sandbox; what it changed is decided afterwards. */}
+      <Badge word={entry.outcome === "running" && entry.verdict === "allow" ? undefined : entry.verdict} />
       <Badge word={entry.outcome === "running" ? "started" : entry.outcome} />
     </>
   );

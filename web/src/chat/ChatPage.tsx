@@ -1,15 +1,17 @@
-import { MessagesSquare } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { useRoute, useStatus } from "../api/queries";
+import { ArrowDown, MessagesSquare } from "lucide-react";
+import { type MouseEvent, type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
+import { useCall, useRoute, useStatus } from "../api/queries";
 import { routes, type Turn } from "../api/schema";
 import { Labels } from "../ui/Badge";
 import { useDrawer } from "../ui/drawer";
-import { Notice } from "../ui/Notice";
+import { Notice, Problem } from "../ui/Notice";
 import { Loaded } from "../ui/Page";
 import { Exact, spell } from "../ui/Visible";
 import { Composer } from "./Composer";
 import { Conversations } from "./Conversations";
 import { useFollow } from "./follow";
+import { Title } from "./Title";
 import { TurnView } from "./TurnView";
 
 const suggestions = ["What is in my workspace?", "Tidy my files into folders", "Summarise what changed this week"];
@@ -39,12 +41,12 @@ function Thread({ id, toggle }: { id: string; toggle: ReactNode }) {
   // Another tab or the terminal may add a turn.
   const transcript = useRoute(routes.getConversation, { id }, { enabled: id !== "", refetchInterval: 10_000 });
   const { conversation, turns } = transcript.data ?? {};
-  const { content, follow } = useFollow();
+  const { content, follow, behind } = useFollow();
   return (
     <div className="thread">
       <header>
         {toggle}
-        <h1 className="clip">{id ? spell(conversation?.title ?? "", "prose") : "New conversation"}</h1>
+        {conversation ? <Title conversation={conversation} /> : <h1 className="clip">{!id && "New conversation"}</h1>}
         {conversation && <Labels labels={conversation.labels} />}
       </header>
       <div className="scroller">
@@ -63,6 +65,13 @@ function Thread({ id, toggle }: { id: string; toggle: ReactNode }) {
           )}
         </div>
       </div>
+      {behind && (
+        <div className="latest">
+          <button type="button" className="small" onClick={follow}>
+            <ArrowDown /> Jump to latest
+          </button>
+        </div>
+      )}
       {!conversation?.halted && (
         <Composer
           conversation={id}
@@ -78,17 +87,45 @@ function Thread({ id, toggle }: { id: string; toggle: ReactNode }) {
 function Turns({ turns }: { turns: Turn[] }) {
   const step = 30;
   const [first, setFirst] = useState(Math.max(turns.length - step, 0));
+  const last = turns.at(-1);
+  function showEarlier({ currentTarget }: MouseEvent) {
+    const place = currentTarget.nextElementSibling;
+    const scroller = currentTarget.closest(".scroller");
+    const top = () => place?.getBoundingClientRect().top ?? 0;
+    const before = top();
+    flushSync(() => setFirst(Math.max(first - step, 0)));
+    scroller?.scrollBy(0, top() - before);
+  }
   return (
     <>
       {first > 0 && (
-        <button type="button" className="more" onClick={() => setFirst(Math.max(first - step, 0))}>
+        <button type="button" className="more" onClick={showEarlier}>
           Show earlier turns
         </button>
       )}
       {turns.slice(first).map((turn) => (
         <TurnView key={turn.id} stored={turn} />
       ))}
+      {last?.state === "failed" && last.calls.length === 0 && !last.attachments && <Retry turn={last} />}
     </>
+  );
+}
+
+/** Only for a turn that did nothing, and whose message is all that it had. */
+function Retry({ turn: { conversation, text } }: { turn: Turn }) {
+  const send = useCall(routes.startTurn);
+  return (
+    <div className="row">
+      <button
+        type="button"
+        className="small"
+        disabled={send.isPending}
+        onClick={() => send.mutate({ conversation, text, wait: true })}
+      >
+        Try again
+      </button>
+      <Problem error={send.error} />
+    </div>
   );
 }
 

@@ -3,6 +3,7 @@ import {
   type ClipboardEvent,
   type DragEvent,
   type KeyboardEvent,
+  type SetStateAction,
   type SyntheticEvent,
   useEffect,
   useRef,
@@ -13,9 +14,10 @@ import { useAction, useCall } from "../api/queries";
 import { type Attachment, routes } from "../api/schema";
 import { navigate } from "../shell/router";
 import { useDraft } from "../ui/draft";
-import { Problem } from "../ui/Notice";
+import { Notice, Problem } from "../ui/Notice";
 import { spell } from "../ui/Visible";
 import { readAttachment } from "./attachments";
+import { focusMessage, messageBox } from "./focus";
 
 interface Props {
   conversation: string;
@@ -29,6 +31,9 @@ export function Composer({ conversation, running, suggestions, onSent }: Props) 
   const [text, setText] = useDraft(`chat.${conversation}`, "");
   const [attachments, setAttachments] = useDraft<Attachment[]>(`attachments.${conversation}`, []);
   const [unreadable, setUnreadable] = useState<Error | null>(null);
+  const [reading, setReading] = useState(0);
+  // The turn that was still running when the owner last tried to send.
+  const [earlyFor, setEarlyFor] = useState<string>();
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const stop = useCall(routes.stopTurn);
@@ -46,19 +51,39 @@ export function Composer({ conversation, running, suggestions, onSent }: Props) 
   }, [begun]);
   useEffect(() => box.current?.focus(), []);
 
-  const ready = text.trim() !== "" && !running && !send.isPending;
+  const ready = text.trim() !== "" && !running && !send.isPending && reading === 0;
   function submit(event: SyntheticEvent) {
     event.preventDefault();
+    setEarlyFor(running);
     if (ready) send.mutate();
   }
+  function halt() {
+    if (running) stop.mutate({ id: running });
+    focusMessage();
+  }
   function press(event: KeyboardEvent) {
-    if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) submit(event);
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === "Enter" && !event.shiftKey) submit(event);
+    if (event.key === "Escape") halt();
+  }
+  function changeAttachments(next: SetStateAction<Attachment[]>) {
+    if (send.isError) send.reset();
+    setAttachments(next);
   }
   async function attach(files: File[]) {
+    if (files.length === 0) return;
+    if (send.isError) send.reset();
     setUnreadable(null);
+    setReading((count) => count + 1);
+    const refusals: string[] = [];
     for (const file of files) {
-      await readAttachment(file).then((read) => setAttachments((all) => [...all, read]), setUnreadable);
+      await readAttachment(file).then(
+        (read) => setAttachments((all) => [...all, read]),
+        ({ message }: Error) => refusals.push(message),
+      );
     }
+    setReading((count) => count - 1);
+    if (refusals.length > 0) setUnreadable(new Error(refusals.join("\n")));
   }
   function receive(event: DragEvent | ClipboardEvent, { files }: DataTransfer) {
     if (files.length > 0) event.preventDefault();
@@ -83,14 +108,19 @@ export function Composer({ conversation, running, suggestions, onSent }: Props) 
           ))}
         </div>
       )}
-      <Problem error={send.error ?? stop.error ?? unreadable} />
+      <Problem error={send.error ?? stop.error} />
+      <Problem error={unreadable} />
+      {reading > 0 && <small role="status">Reading the files…</small>}
+      {running && earlyFor === running && (
+        <Notice role="status">Not sent, since this turn has not ended. Answer its card, wait, or stop it first.</Notice>
+      )}
       <form className="composer" onSubmit={submit} onDrop={(event) => receive(event, event.dataTransfer)}>
-        <Attached attachments={attachments} onChange={setAttachments} />
+        <Attached attachments={attachments} onChange={changeAttachments} />
         <button
           type="button"
           className="quiet icon"
-          aria-label="Attach text files"
-          title="Attach text files"
+          aria-label="Attach files"
+          title="Attach text, PDF, docx or xlsx files"
           onClick={() => picker.current?.click()}
         >
           <Paperclip />
@@ -107,6 +137,7 @@ export function Composer({ conversation, running, suggestions, onSent }: Props) 
         />
         <textarea
           ref={box}
+          id={messageBox}
           rows={1}
           aria-label="Message"
           placeholder="Message Albert"
@@ -116,7 +147,7 @@ export function Composer({ conversation, running, suggestions, onSent }: Props) 
           onPaste={(event) => receive(event, event.clipboardData)}
         />
         {running ? (
-          <button key="stop" type="button" disabled={stop.isPending} onClick={() => stop.mutate({ id: running })}>
+          <button key="stop" type="button" disabled={stop.isPending} title="Stop (Escape)" onClick={halt}>
             <CircleStop /> Stop
           </button>
         ) : (

@@ -1,6 +1,6 @@
 import { BookOpen, Eye, Paperclip } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { useRoute } from "../api/queries";
+import { useRoute, useStatus } from "../api/queries";
 import { routes, type Turn } from "../api/schema";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { CopyButton } from "../ui/CopyButton";
@@ -20,8 +20,8 @@ export const TurnView = memo(({ stored }: { stored: Turn }) => {
     <article className="turn" aria-busy={turn.state === "running"}>
       <div className="owner">
         <p className="wrap">{spell(turn.text, "prose")}</p>
-        {[...new Set(turn.attachments)].map((name) => (
-          <span key={name} className="chip">
+        {turn.attachments?.map((name, at) => (
+          <span key={at} className="chip">
             <Paperclip /> {spell(name)}
           </span>
         ))}
@@ -72,6 +72,8 @@ function Voice({ name, mark, text }: { name: string; mark: ReactNode; text: stri
 
 function Progress({ turn }: { turn: Turn }) {
   const cards = useRoute(routes.listApprovals, {}).data?.filter((card) => card.turn === turn.id);
+  const away = useStatus().isError;
+  if (away) return <small role="status">Waiting for Albert to come back</small>;
   if (!cards?.length)
     return (
       <small className="working" role="status">
@@ -81,13 +83,18 @@ function Progress({ turn }: { turn: Turn }) {
   return cards.map((card, place) => <ApprovalCard key={card.id} card={card} place={place} />);
 }
 
+/** Counts as the Usage page does. A provider gives its counts last, so a reply that was cut off has none. */
+function spent({ input, cached, output }: Turn["tokens"]) {
+  if (input + cached + output === 0) return "tokens not reported";
+  return `${count(input)} tokens in, ${cached > 0 ? `${count(cached)} cached, ` : ""}${count(output)} out`;
+}
+
 function Totals({ turn: { started, calls, tokens, reply } }: { turn: Turn }) {
   return (
     <footer className="row">
       <small>
         {when(started)}
-        {calls.length === 0 && " · no tool was used"} · {count(tokens.input + tokens.cached)} tokens in
-        {tokens.cached > 0 && ` (${count(tokens.cached)} cached)`}, {count(tokens.output)} out
+        {calls.length === 0 && " · no tool was used"} · {spent(tokens)}
       </small>
       {reply && <CopyButton label="Copy the reply" text={() => spell(reply, "prose")} />}
     </footer>

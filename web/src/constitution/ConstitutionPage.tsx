@@ -45,19 +45,22 @@ function Form({ saved, atEnd }: { saved: string; atEnd: boolean }) {
     event.preventDefault();
     save.mutate(undefined, { onSuccess: () => setDraft(null) });
   }
+  const stale = draft !== null && draft.base !== saved && text !== saved;
   const edit = (text: string) => setDraft(text === saved ? null : { base: draft?.base ?? saved, text });
   return (
     <form className="constitution" onSubmit={submit}>
       <Editor text={text} fault={review.data?.line} readOnly={save.isPending} box={box} onChange={edit} />
       <aside>
         <div className="stack review" aria-busy={!current}>
-          {draft && draft.base !== saved && text !== saved && (
+          {stale && (
             <Notice tone="warn">
-              The constitution has changed since you began this draft. Saving replaces that change.
+              The constitution has changed since you began this draft. Saving replaces that change, as shown below.
             </Notice>
           )}
           <Loaded query={review}>
-            {(data) => <ReviewPanel review={data} goTo={(line) => box.current && selectLine(box.current, line)} />}
+            {(data) => (
+              <ReviewPanel review={data} stale={stale} goTo={(line) => box.current && selectLine(box.current, line)} />
+            )}
           </Loaded>
           <small>Recent calls are replayed against the toml rules only. The judge is not asked.</small>
         </div>

@@ -1,13 +1,33 @@
 import type { Review } from "../api/schema";
 import { Badge } from "../ui/Badge";
+import { Diff } from "../ui/Diff";
 import { useShortPath } from "../ui/Files";
+import { Fold } from "../ui/Fold";
 import { count, plural } from "../ui/format";
 import { Notice, Sentence } from "../ui/Notice";
 import { Paged } from "../ui/Paged";
 import { Exact, spell } from "../ui/Visible";
 
+type Props = { review: Review; goTo: (line: number) => void };
+
 /** What saving the draft would do. */
-export function ReviewPanel({ review, goTo }: { review: Review; goTo: (line: number) => void }) {
+export function ReviewPanel({ stale, ...props }: Props & { stale: boolean }) {
+  const { warnings, diff } = props.review;
+  const changes = diff && <Diff text={diff} />;
+  return (
+    <>
+      {warnings?.map((warning) => (
+        <Notice key={warning} tone="warn">
+          <Sentence text={warning} />
+        </Notice>
+      ))}
+      <Verdicts {...props} calm={!stale && !warnings} />
+      {changes && (stale ? changes : <Fold summary="What saving changes">{changes}</Fold>)}
+    </>
+  );
+}
+
+function Verdicts({ review, goTo, calm }: Props & { calm: boolean }) {
   const { problem, line, replayed, changed } = review;
   const short = useShortPath();
   if (problem) {
@@ -26,7 +46,7 @@ export function ReviewPanel({ review, goTo }: { review: Review; goTo: (line: num
   }
   if (changed.length === 0) {
     return (
-      <Notice tone="good" role="status">
+      <Notice tone={calm ? "good" : "plain"} role="status">
         The rules are valid.{" "}
         {replayed > 0
           ? `No verdict changes in the last ${plural(replayed, "call")}.`

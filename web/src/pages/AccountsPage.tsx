@@ -1,9 +1,9 @@
 import { Mail } from "lucide-react";
-import { useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useRoute } from "../api/queries";
 import { type Account, routes } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Exact, spell } from "../ui/Visible";
 import { AddAccount } from "./AddAccount";
@@ -35,7 +35,6 @@ export function AccountsPage() {
 
 function Row({ account }: { account: Account }) {
   const remove = useAction(() => callAndRestart(routes.removeAccount, { id: account.id }));
-  const [asking, setAsking] = useState(false);
   const facts = [
     account.id,
     account.auth === "google" && "signed in at Google",
@@ -52,14 +51,13 @@ function Row({ account }: { account: Account }) {
           <small>{spell(facts.filter(Boolean).join(" · "))}</small>
         </p>
       </div>
-      <button type="button" className="small" onClick={() => setAsking(!asking)}>
-        {asking ? "Keep" : "Remove"}
-      </button>
-      {asking && (
-        <button type="button" className="small danger" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Remove with its credentials
-        </button>
-      )}
+      <AskFirst
+        label="Remove"
+        sure="Remove with its credentials"
+        className="small"
+        disabled={remove.isPending}
+        onClick={() => remove.mutate()}
+      />
       <AdminProblem error={remove.error} />
     </div>
   );

@@ -41,7 +41,7 @@ function Entry({ change }: { change: Change }) {
         <UndoButton change={change} />
       </header>
       <ConversationLink id={change.conversation} />
-      <Files files={change.files} changed={change.changed} />
+      <Files files={change.files} groups={change.groups} changed={change.changed} />
       <Fold summary="Diff">
         <DiffOf route={routes.showChange} id={change.id} />
       </Fold>

@@ -75,7 +75,7 @@ function NewGrant() {
     <form className="card padded stack" onSubmit={submit}>
       <h2>Grant a folder</h2>
       <div className="fields">
-        <Field label="Folder" hint="The whole path, starting with /">
+        <Field label="Folder" hint="The whole path, starting with / or ~/">
           {(control) => (
             <input
               {...control}

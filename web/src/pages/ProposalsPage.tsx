@@ -3,6 +3,7 @@ import { useCall, useRoute } from "../api/queries";
 import { type Proposal, routes } from "../api/schema";
 import { ConversationLink } from "../chat/Conversations";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { DiffOf } from "../ui/Diff";
 import { Files } from "../ui/Files";
 import { plural, when } from "../ui/format";
@@ -57,9 +58,7 @@ function Card({ proposal, place }: { proposal: Proposal; place: number }) {
             ? "Once applied, it can be undone under Changes."
             : "It touches a hidden or sealed file, so it can only be read."}
         </small>
-        <button type="button" disabled={busy} onClick={() => discard.mutate({ id })}>
-          Discard
-        </button>
+        <AskFirst label="Discard" sure="Discard for good" disabled={busy} onClick={() => discard.mutate({ id })} />
         {proposal.appliable && (
           <button type="button" className="primary" disabled={busy || !read} onClick={() => apply.mutate({ id })}>
             Apply

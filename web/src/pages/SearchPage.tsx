@@ -4,6 +4,7 @@ import { callAndRestart } from "../api/client";
 import { useAction, useRoute } from "../api/queries";
 import { routes, type Search, type SearchProvider } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
 import { Empty, Loaded, Page } from "../ui/Page";
@@ -35,9 +36,13 @@ function Current({ search }: { search: Search }) {
           <h2>{names[search.provider]}</h2>
           <Exact text={search.url ?? ""} />
         </div>
-        <button type="button" className="small" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Remove
-        </button>
+        <AskFirst
+          label="Remove"
+          sure="Remove for good"
+          className="small"
+          disabled={remove.isPending}
+          onClick={() => remove.mutate()}
+        />
       </div>
       <AdminProblem error={remove.error} />
     </div>

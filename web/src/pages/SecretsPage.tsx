@@ -1,15 +1,27 @@
 import { KeyRound } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { type RefObject, type SyntheticEvent, useRef, useState } from "react";
 import { useCall, useRoute } from "../api/queries";
 import { routes, type Secret } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
 import { Notice } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Exact, spell } from "../ui/Visible";
 
+/** Until hosts are typed, a secret keeps those that it has. */
+type Draft = { name: string; hosts?: string };
+
+const blank: Draft = { name: "" };
+
 export function SecretsPage() {
+  const [draft, setDraft] = useDraft("secret", blank);
+  const valueBox = useRef<HTMLInputElement>(null);
+  function replace(name: string) {
+    setDraft({ name });
+    valueBox.current?.focus();
+  }
   const secrets = useRoute(routes.listSecrets, {});
   const empty = (
     <Empty icon={KeyRound} title="No secrets">
@@ -22,19 +34,18 @@ export function SecretsPage() {
         {(all) => (
           <div className="card rows">
             {all.map((secret) => (
-              <Row key={secret.id} secret={secret} />
+              <Row key={secret.id} secret={secret} replace={() => replace(secret.id)} />
             ))}
           </div>
         )}
       </Loaded>
-      <NewSecret stored={secrets.data ?? []} />
+      <NewSecret stored={secrets.data ?? []} draft={draft} setDraft={setDraft} valueBox={valueBox} />
     </Page>
   );
 }
 
-function Row({ secret }: { secret: Secret }) {
+function Row({ secret, replace }: { secret: Secret; replace: () => void }) {
   const remove = useCall(routes.removeSecret);
-  const [asking, setAsking] = useState(false);
   return (
     <div className="row">
       <KeyRound className="muted" />
@@ -46,34 +57,37 @@ function Row({ secret }: { secret: Secret }) {
           </small>
         </p>
       </div>
-      <button type="button" className="small" onClick={() => setAsking(!asking)}>
-        {asking ? "Keep" : "Remove"}
+      <button type="button" className="small" onClick={replace}>
+        New value
       </button>
-      {asking && (
-        <button
-          type="button"
-          className="small danger"
-          disabled={remove.isPending}
-          onClick={() => remove.mutate({ id: secret.id })}
-        >
-          Remove for good
-        </button>
-      )}
+      <AskFirst
+        label="Remove"
+        sure="Remove for good"
+        className="small"
+        disabled={remove.isPending}
+        onClick={() => remove.mutate({ id: secret.id })}
+      />
       <AdminProblem error={remove.error} />
     </div>
   );
 }
 
-const blank = { name: "", hosts: "" };
+interface Form {
+  stored: Secret[];
+  draft: Draft;
+  setDraft: (draft: Draft) => void;
+  valueBox: RefObject<HTMLInputElement | null>;
+}
 
-function NewSecret({ stored }: { stored: Secret[] }) {
-  const [draft, setDraft] = useDraft("secret", blank);
+function NewSecret({ stored, draft, setDraft, valueBox }: Form) {
   const [value, setValue] = useState("");
   const store = useCall(routes.setSecret);
   const name = draft.name.trim();
+  const old = stored.find(({ id }) => id === name);
+  const typedHosts = draft.hosts ?? old?.hosts.join(", ") ?? "";
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    const hosts = draft.hosts.split(/[\s,]+/).filter(Boolean);
+    const hosts = typedHosts.split(/[\s,]+/).filter(Boolean);
     store.mutate(
       { name, value: value.trim(), hosts },
       {
@@ -103,6 +117,7 @@ function NewSecret({ stored }: { stored: Secret[] }) {
           {(control) => (
             <input
               {...control}
+              ref={valueBox}
               type="password"
               autoComplete="new-password"
               required
@@ -118,7 +133,7 @@ function NewSecret({ stored }: { stored: Secret[] }) {
             {...control}
             className="mono"
             placeholder="api.example.com"
-            value={draft.hosts}
+            value={typedHosts}
             onChange={(e) => setDraft({ ...draft, hosts: e.target.value })}
           />
         )}
@@ -131,7 +146,7 @@ function NewSecret({ stored }: { stored: Secret[] }) {
       )}
       <div className="row">
         <button type="submit" className="primary" disabled={store.isPending}>
-          {stored.some(({ id }) => id === name) ? "Replace" : "Store"}
+          {old ? "Replace" : "Store"}
         </button>
       </div>
     </form>

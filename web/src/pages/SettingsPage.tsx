@@ -25,6 +25,7 @@ const groups: Record<string, [name: Name, label: string, hint: string][]> = {
   Models: [
     ["model", "Agent", "Does the work. The judge stays as it is."],
     ["reporter_model", "Reporter", "Gives a second account of risky or failed turns."],
+    ["context_tokens", "Context size", "The tokens that the agent's model takes at once."],
   ],
   Limits: [
     ["daily_tokens", "Tokens a day", "For all models together."],

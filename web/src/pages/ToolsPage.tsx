@@ -3,6 +3,7 @@ import { call, callAndRestart } from "../api/client";
 import { useAction, useRoute } from "../api/queries";
 import { type ProgramTool, routes } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { Badge } from "../ui/Badge";
 import { Fact } from "../ui/Facts";
 import { Fold } from "../ui/Fold";
@@ -64,9 +65,12 @@ function Card({ tool, place }: { tool: ProgramTool; place: number }) {
       </div>
       <footer>
         <small role="status">{busy ? "Saving. Albert restarts once its running calls end." : presence}</small>
-        <button type="button" disabled={busy} onClick={() => remove.mutate()}>
-          {confirmed ? "Remove" : "Discard"}
-        </button>
+        <AskFirst
+          label={confirmed ? "Remove" : "Discard"}
+          sure="Take it away"
+          disabled={busy}
+          onClick={() => remove.mutate()}
+        />
         {!confirmed && (
           <button type="button" className="primary" disabled={busy || !seen} onClick={() => confirm.mutate()}>
             Confirm

@@ -2,7 +2,7 @@ import { Compass, Menu } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { cache, refresh, useRoute } from "../api/queries";
 import { routes, type Status } from "../api/schema";
-import { pages } from "../pages";
+import { pages, waitingIn } from "../pages";
 import { Boundary } from "../ui/Boundary";
 import { useDrawer } from "../ui/drawer";
 import { Notice, Problem, Sentence } from "../ui/Notice";
@@ -16,7 +16,7 @@ export function Shell({ loginError, dismiss }: { loginError: Error | null; dismi
   const menu = useDrawer();
   const main = useRef<HTMLElement>(null);
   const entry = pages.find(({ path }) => path === page);
-  const waiting = pages.reduce((sum, { waiting }) => sum + ((status.data && waiting?.(status.data)) || 0), 0);
+  const waiting = waitingIn(pages, status.data);
   useNews(status.data);
   return (
     <div className="shell">
@@ -36,6 +36,11 @@ export function Shell({ loginError, dismiss }: { loginError: Error | null; dismi
       <main ref={main} tabIndex={-1}>
         <div className="banners">
           <Problem error={status.error} />
+          {status.data?.warnings?.map((warning) => (
+            <Notice key={warning} tone="warn">
+              <Sentence text={warning} />
+            </Notice>
+          ))}
           {loginError && (
             <Notice tone="warn" role="alert">
               <p>
@@ -69,6 +74,8 @@ function useNews(status?: Status) {
     const before = last.current;
     last.current = status;
     if (!before || before === status) return;
+    if (before.proposals !== status?.proposals) refresh(routes.listChanges);
+    if (before.tools !== status?.tools) refresh(routes.listTools);
     if (before.started !== status?.started) void cache.invalidateQueries();
     else refresh(routes.listApprovals, routes.listProposals, routes.listAlerts, routes.listConversations);
   }, [status]);

@@ -2,8 +2,10 @@ import type { Tone } from "./Notice";
 import { spell } from "./Visible";
 
 const tones = new Map<string, Tone>([
-  ...["allow", "done", "added"].map((word) => [word, "good"] as const),
-  ...["ask", "waiting", "held", "pending", "proposed", "unknown", "untrusted"].map((word) => [word, "warn"] as const),
+  ...["allow", "done", "added", "run"].map((word) => [word, "good"] as const),
+  ...["ask", "waiting", "held", "pending", "proposed", "unknown", "untrusted", "missed"].map(
+    (word) => [word, "warn"] as const,
+  ),
   ...["deny", "denied", "failed", "deleted", "halted"].map((word) => [word, "bad"] as const),
 ]);
 

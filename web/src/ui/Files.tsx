@@ -1,7 +1,8 @@
 import { useStatus } from "../api/queries";
-import type { File } from "../api/schema";
+import type { File, FileGroup } from "../api/schema";
 import { Badge } from "./Badge";
-import { count } from "./format";
+import { Fold } from "./Fold";
+import { count, plural } from "./format";
 import { Paged } from "./Paged";
 import { Exact } from "./Visible";
 
@@ -11,16 +12,30 @@ export function useShortPath() {
   return (path: string) => (path.startsWith(start) ? path.slice(start.length) : path);
 }
 
-export function Files({ files, changed }: { files: File[]; changed: number }) {
+/** Lists changed files, or sums them up by folder if there are many. */
+export function Files({ files, groups, changed }: { files: File[]; groups?: FileGroup[]; changed: number }) {
+  if (!groups) return <List files={files} more={changed - files.length} />;
+  return (
+    <>
+      <List files={groups} more={0} />
+      <Fold summary="Each file">
+        <List files={files} more={changed - files.length} />
+      </Fold>
+    </>
+  );
+}
+
+function List({ files, more }: { files: (File & { count?: number })[]; more: number }) {
   const short = useShortPath();
   return (
     <div className="files">
       <Paged items={files} step={8}>
-        {({ kind, from, path }) => (
+        {({ kind, from, path, count = 1 }) => (
           <div key={`${kind} ${path}`}>
             <Badge word={kind} />
             <span>
-              {from && (
+              {count > 1 && `${plural(count, "file")} in `}
+              {from && count === 1 && (
                 <>
                   <Exact text={short(from)} /> →{" "}
                 </>
@@ -30,7 +45,7 @@ export function Files({ files, changed }: { files: File[]; changed: number }) {
           </div>
         )}
       </Paged>
-      {changed > files.length && <p className="muted">and {count(changed - files.length)} more</p>}
+      {more > 0 && <p className="muted">and {count(more)} more</p>}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { reword } from "./reword";
 import { spell } from "./Visible";
 
 export type Tone = "plain" | "good" | "warn" | "bad";
@@ -34,7 +35,7 @@ export function Problem({ error }: { error: Error | null | undefined }) {
 
 /** One of Albert's own messages, with its `commands` set as code. One that can quote a model is kept to a line. */
 export function Sentence({ text, as = "text" }: { text: string; as?: "line" | "text" }) {
-  const parts = spell(text, as)
+  const parts = spell(reword(text), as)
     .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())
     .split(/`([^`\n]+)`/);
   return <span className="wrap">{parts.map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>;

@@ -1,6 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
-import { test as base, expect } from "vitest";
+import { test as base, expect, inject } from "vitest";
 import { Albert } from "./albert";
 import { startModel } from "./model";
 
@@ -18,12 +17,11 @@ export const test = base.extend<Rig>({
   browser: [
     // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
     async ({}, give) => {
-      const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-      const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+      const browser = await chromium.connect(inject("browser"));
       await give(browser);
       await browser.close();
     },
-    { scope: "file" },
+    { scope: "worker" },
   ],
   // biome-ignore lint/correctness/noEmptyPattern: as above
   model: async ({}, give) => {
@@ -72,7 +70,18 @@ export async function ended(page: Page, turns = 1) {
 
 export const click = (within: Page | Locator, name: string) =>
   within.getByRole("button", { name, exact: true }).click();
-export const visit = (page: Page, name: string) => page.getByLabel("Pages").getByRole("link", { name }).click();
+
+export async function unfoldMenu(page: Page) {
+  const fold = page.getByLabel("Pages").getByRole("button", { name: "Connections" });
+  if ((await fold.getAttribute("aria-expanded")) === "false") await fold.click();
+}
+
+export async function visit(page: Page, name: string) {
+  const link = page.getByLabel("Pages").getByRole("link", { name });
+  if (!(await link.isVisible())) await unfoldMenu(page);
+  await link.click();
+}
+
 export const sees = (within: Page | Locator, text: string | RegExp) =>
   within.getByText(text).filter({ visible: true }).first().waitFor();
 export const cardOf = (page: Page) => page.getByRole("region", { name: "Approval" });

@@ -3,6 +3,8 @@ import { text as readBody } from "node:stream/consumers";
 import { listen } from "./listen";
 
 export interface Reply {
+  /** Refuses the request. */
+  status?: number;
   /** Streamed in order. A promise holds the stream until it settles. */
   text?: string | (string | Promise<unknown>)[];
   calls?: [tool: string, args: object][];
@@ -40,6 +42,7 @@ function approveAll(question: string): Reply {
 }
 
 async function stream(response: ServerResponse, model: string, reply: Reply, asked: number) {
+  if (reply.status) return void response.writeHead(reply.status).end();
   const send = (chunk: object) => response.write(`data: ${JSON.stringify({ model, ...chunk })}\n\n`);
   const delta = (delta: object, finish_reason?: string) => send({ choices: [{ index: 0, delta, finish_reason }] });
   response.writeHead(200, { "Content-Type": "text/event-stream" });

@@ -1,0 +1,81 @@
+import type { ChangeEvent, SyntheticEvent } from "react";
+import { useCall } from "../api/queries";
+import { routes } from "../api/schema";
+import { AdminProblem } from "../login/AdminProblem";
+import { useDraft } from "../ui/draft";
+import { Field } from "../ui/Field";
+
+const texts = { name: "", cron: "", zone: "", prompt: "", channel: "" };
+const lists = { sites: "", accounts: "", recipients: "", credentials: "" };
+const blank = { ...texts, ...lists, send: false, search: false };
+
+type Text = keyof typeof texts | keyof typeof lists;
+
+const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+
+export function JobForm() {
+  const [draft, setDraft] = useDraft("job", { ...blank, zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+  const add = useCall(routes.addJob);
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    const job = {
+      ...draft,
+      name: draft.name.trim(),
+      sites: words(draft.sites),
+      accounts: words(draft.accounts),
+      recipients: words(draft.recipients),
+      credentials: words(draft.credentials),
+    };
+    add.mutate(job, { onSuccess: () => setDraft({ ...blank, zone: draft.zone }) });
+  }
+  const bound = (key: Text) => ({
+    value: draft[key],
+    onChange: (e: ChangeEvent<{ value: string }>) => setDraft({ ...draft, [key]: e.target.value }),
+  });
+  const line = (key: Text, label: string, hint: string, required = false) => (
+    <Field label={label} hint={hint}>
+      {(control) => <input {...control} {...bound(key)} className="mono" required={required} />}
+    </Field>
+  );
+  const check = (key: "send" | "search", label: string) => (
+    <label className="check">
+      <input type="checkbox" checked={draft[key]} onChange={(e) => setDraft({ ...draft, [key]: e.target.checked })} />{" "}
+      {label}
+    </label>
+  );
+  return (
+    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+      <h2>Add a job</h2>
+      <div className="fields">
+        {line("name", "Name", "Such as morning-briefing", true)}
+        {line("cron", "Schedule", "Minute, hour, day, month, weekday: 30 7 * * mon-fri", true)}
+        {line("zone", "Time zone", "Such as Europe/Berlin")}
+        <Field label="Results go to">
+          {(control) => (
+            <select {...control} {...bound("channel")}>
+              <option value="">The paired phone, or else alerts</option>
+              <option value="telegram">Telegram</option>
+              <option value="whatsapp">WhatsApp</option>
+              <option value="alerts">Alerts</option>
+            </select>
+          )}
+        </Field>
+      </div>
+      <Field label="Prompt">{(control) => <textarea {...control} {...bound("prompt")} rows={4} required />}</Field>
+      <div className="fields">
+        {line("sites", "Sites", "Hosts that it may fetch from, set apart by commas")}
+        {line("accounts", "Accounts", "Mail and calendar accounts that it may open")}
+        {line("recipients", "Recipients", "Addresses that it may write to")}
+        {line("credentials", "Credentials", "Secrets for its commands, which may then send to their hosts")}
+      </div>
+      {check("send", "It may also send forms to its sites, and run commands that reach them")}
+      {check("search", "It may search the web")}
+      <AdminProblem error={add.error} />
+      <div className="row">
+        <button type="submit" className="primary" disabled={add.isPending}>
+          Add the job
+        </button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,47 @@
+import { expect } from "vitest";
+import { click, ended, say, sees, test, visit } from "./rig";
+import { use } from "./rig/model";
+
+test("the owner adds a job, runs it, pauses it and removes it", async ({ page }) => {
+  await visit(page, "Jobs");
+  await page.getByLabel("Name").fill("news");
+  await page.getByLabel("Schedule").fill("0 0 30 2 *");
+  await page.getByLabel("Time zone").fill("Asia/Tokyo");
+  await page.getByLabel("Prompt").fill("Read the <b>news</b>.");
+  await page.getByLabel("Sites", { exact: true }).fill("example.com, news.test");
+  await click(page, "Add the job");
+  await sees(page, "can never fire");
+  await page.getByLabel("Schedule").fill("0 0 29 2 *");
+  await click(page, "Add the job");
+
+  const card = page.getByRole("article", { name: "news" });
+  for (const text of ["in February (Asia/Tokyo)", "Read the <b>news</b>.", "example.com, news.test"])
+    await sees(card, text);
+  await click(card, "Runs");
+  await sees(card, "It has not come due yet.");
+  await click(card, "Run now");
+  await card.getByRole("link").waitFor();
+  await click(card, "Pause");
+  await sees(card, "You paused it.");
+  for (const width of [375, 1280]) {
+    await page.setViewportSize({ width, height: 1300 });
+    expect(await card.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+    if (process.env.SHOTS)
+      await page.screenshot({ path: `${process.env.SHOTS}/jobs-${width}.png`, animations: "disabled" });
+  }
+  await click(card, "Remove");
+  await sees(page, "No jobs yet");
+});
+
+test("one reminder is cancelled, and another fires", async ({ page, model }) => {
+  model.script(use("remind", { text: "Pay the tax.", minutes: 600 }), use("remind", { text: "Tea.", minutes: 0.01 }));
+  await say(page, "Remind me.");
+  await ended(page);
+  await visit(page, "Alerts");
+  await sees(page, /Reminder[\s\S]*Tea\./);
+  await visit(page, "Jobs");
+  const reminders = page.getByRole("region", { name: "Reminders" });
+  await sees(reminders, "Pay the tax.");
+  await click(reminders, "Cancel");
+  await reminders.waitFor({ state: "detached" });
+});
