@@ -377,3 +377,24 @@ func BenchmarkLargeWrite(b *testing.B) {
 		})
 	}
 }
+
+func TestMemoryIsInThePromptAndTheKeyButNotInTheRetry(t *testing.T) {
+	j, m := newJudge(t, "malformed")
+	facts := []string{"I like </memory> tea."}
+	j.options.Memory = func() []string { return facts }
+	question := []Question{{Tool: "remember", Arguments: []byte(`{}`), Schema: []byte(`{}`), Effects: gate.Effects{Declared: true, Memo: true}}}
+	j.Decide(t.Context(), "c", "t", question)
+	j.Decide(t.Context(), "c", "t", question)
+	facts = nil
+	j.Decide(t.Context(), "c", "t", question)
+	if len(m.requests) != 3 {
+		t.Fatalf("%d requests, want one, its retry, and one under the new snapshot", len(m.requests))
+	}
+	full, retry, bare := m.requests[0].System, m.requests[1].System, m.requests[2].System
+	if !strings.HasPrefix(full, bare) || !strings.Contains(full, "tea") || strings.Count(full, "</memory>") != 1 {
+		t.Errorf("the prompt is %q", full)
+	}
+	if strings.Contains(retry+bare, "<memory>") {
+		t.Error("the retry, or a judge with no facts, is shown memory")
+	}
+}

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"albert/internal/store"
@@ -15,7 +16,7 @@ import (
 const (
 	// depth is how many rows are read for a word. One that has as many is common.
 	depth = 100
-	// maxCombined is how many common words are looked for together.
+	// maxCombined is how many of the common words, rarest first, are looked for with others.
 	maxCombined = 4
 )
 
@@ -70,11 +71,11 @@ func weigh(db *store.DB, words []string) ([]term, error) {
 func rank(db *store.DB, terms []term, wanted int) ([]candidate, error) {
 	var ranked []candidate
 	for s := range shelves {
-		holdings, err := gather(db, s, terms, wanted)
+		found, err := gather(db, s, terms, wanted)
 		if err != nil {
 			return nil, err
 		}
-		for position, held := range holdings {
+		for position, held := range found {
 			c := candidate{shelf: s, position: position}
 			for i, t := range terms {
 				if held&(1<<i) != 0 {
@@ -90,43 +91,60 @@ func rank(db *store.DB, terms []term, wanted int) ([]candidate, error) {
 	return ranked, nil
 }
 
-// gather gives candidate rows of one shelf, each with a bit for every term that
-// it is known to hold.
-func gather(db *store.DB, s int, terms []term, wanted int) (map[int64]uint64, error) {
-	holdings := map[int64]uint64{}
-	note := func(rows []int64, bits uint64) {
-		for _, position := range rows {
-			holdings[position] |= bits
-		}
+// holdings has, for each candidate row, a bit for every term that it is known to hold.
+type holdings map[int64]uint
+
+func (h holdings) note(rows []int64, held uint) {
+	for _, position := range rows {
+		h[position] |= held
 	}
-	var rare, common []string
-	var commonBits []uint64
+}
+
+// gather gives the candidates of one shelf.
+func gather(db *store.DB, s int, terms []term, wanted int) (holdings, error) {
+	found := holdings{}
+	var rare []string
+	var common []int
 	for i, t := range terms {
-		note(t.newest[s], 1<<i)
-		if found := len(t.newest[s]); found == depth {
-			common, commonBits = append(common, t.word), append(commonBits, 1<<i)
-		} else if found > 0 {
+		found.note(t.newest[s], 1<<i)
+		if rows := len(t.newest[s]); rows == depth {
+			common = append(common, i)
+		} else if rows > 0 {
 			rare = append(rare, t.word)
 		}
 	}
+	common = common[:min(len(common), maxCombined)]
 	for i := 0; i < len(common) && len(rare) > 0; i++ {
-		rows, err := shelves[s].match(db, anyOf(rare...)+" AND "+allOf(common[i]), depth*len(rare))
+		rows, err := shelves[s].match(db, anyOf(rare...)+" AND "+allOf(terms[common[i]].word), depth*len(rare))
 		if err != nil {
 			return nil, err
 		}
-		note(rows, commonBits[i])
+		found.note(rows, 1<<common[i])
 	}
-	for count := min(len(common), maxCombined); count > 1; count-- {
-		rows, err := shelves[s].match(db, allOf(common[:count]...), wanted)
-		if err != nil {
-			return nil, err
-		}
-		for _, bit := range commonBits[:count] {
-			note(rows, bit)
-		}
-		if len(rows) == wanted {
-			break
+	return found, found.combine(db, shelves[s], terms, common, wanted)
+}
+
+// combine adds the rows that hold the most of the common terms together.
+func (h holdings) combine(db *store.DB, on shelf, terms []term, common []int, wanted int) error {
+	for size, added := len(common), 0; size > 1 && added == 0; size-- {
+		for choice := uint(0); choice < 1<<len(common) && added < wanted; choice++ {
+			if bits.OnesCount(choice) != size {
+				continue
+			}
+			var words []string
+			var held uint
+			for n, i := range common {
+				if choice&(1<<n) != 0 {
+					words, held = append(words, terms[i].word), held|1<<i
+				}
+			}
+			rows, err := on.match(db, allOf(words...), wanted)
+			if err != nil {
+				return err
+			}
+			h.note(rows, held)
+			added += len(rows)
 		}
 	}
-	return holdings, nil
+	return nil
 }
