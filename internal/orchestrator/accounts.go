@@ -21,12 +21,11 @@ import (
 )
 
 // accounts gives the owner's mail and calendar accounts, in the order of adding.
-func (c *core) accounts() (opened []*account.Account, err error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	for _, settings := range file.Accounts {
+func (c *core) accounts() (opened []*account.Account) {
+	for _, settings := range c.registry.Accounts {
 		opened = append(opened, account.Open(settings, c.sealed.Secrets))
 	}
-	return opened, err
+	return opened
 }
 
 // accountDesk serves the routes that set accounts up.
@@ -43,8 +42,7 @@ type pendingSignIn struct {
 }
 
 func accountRoutes(c *core) (feature, error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	d := &accountDesk{saved: file.Accounts}
+	d := &accountDesk{saved: c.registry.Accounts}
 	return feature{
 		start: func() (func(), error) { return func() { d.await(nil) }, nil },
 		routes: func(s *server.Server, mux *http.ServeMux) {
@@ -56,7 +54,7 @@ func accountRoutes(c *core) (feature, error) {
 			server.Handle(mux, api.FinishAccountSignIn, d.finishSignIn)
 			server.Act(mux, api.RemoveAccount, d.remove)
 		},
-	}, err
+	}, nil
 }
 
 func shownAccount(a registry.Account) api.Account {

@@ -15,14 +15,10 @@ import (
 
 // browserTool follows webTools, whose fetcher it shares.
 func browserTool(c *core) (feature, error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	if err != nil {
-		return feature{}, err
-	}
-	part := feature{routes: c.browserRoutes(file.Browser)}
-	if file.Browser != nil {
+	part := feature{routes: c.browserRoutes(c.registry.Browser)}
+	if c.registry.Browser != nil {
 		part.tools = []tool.Tool{browser.Tool(browser.Options{
-			Program: file.Browser.Program, Backend: c.backend, Broker: c.broker(), Limits: c.sealed.SandboxLimits(),
+			Program: c.registry.Browser.Program, Backend: c.backend, Broker: c.broker(), Limits: c.sealed.SandboxLimits(),
 			Fetcher: c.fetcher, Patience: browser.Patience,
 		})}
 	}

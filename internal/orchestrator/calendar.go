@@ -22,19 +22,14 @@ type calendarDesk struct {
 }
 
 func calendarTools(c *core) (part feature, err error) {
-	accounts, err := c.accounts()
-	if err != nil {
-		return part, err
-	}
-	file, err := registry.Parse(c.sealed.Files.Tools)
 	d := &calendarDesk{}
-	for _, a := range accounts {
+	for _, a := range c.accounts() {
 		if a.CalDAV != "" {
 			d.clients = append(d.clients, calendar.NewClient(a))
 		}
 	}
 	// The marks of an account that was removed count for nothing.
-	d.private = slices.DeleteFunc(file.Calendars, func(p registry.PrivateCalendar) bool {
+	d.private = slices.DeleteFunc(slices.Clone(c.registry.Calendars), func(p registry.PrivateCalendar) bool {
 		return !slices.ContainsFunc(d.clients, func(client *calendar.Client) bool { return client.Name == p.Account })
 	})
 	part.routes = func(s *server.Server, mux *http.ServeMux) {
@@ -42,8 +37,8 @@ func calendarTools(c *core) (part feature, err error) {
 		server.Handle(mux, api.ListCalendars, d.list)
 		server.Handle(mux, api.MarkCalendar, d.mark)
 	}
-	if err != nil || len(d.clients) == 0 {
-		return part, err
+	if len(d.clients) == 0 {
+		return part, nil
 	}
 	zone, err := c.zone()
 	if err != nil {

@@ -30,9 +30,8 @@ const (
 // courier takes messages for the owner's phone. Call it while features open.
 func (c *core) courier() *channel.Courier {
 	if c.post == nil {
-		file, _ := registry.Parse(c.sealed.Files.Tools) // a core opens only if this parses
 		var names []gate.Channel
-		for _, one := range file.Channels {
+		for _, one := range c.registry.Channels {
 			names = append(names, gate.Channel(one.Messenger))
 		}
 		c.post = channel.NewCourier(c.db, c.dispatcher.Alerts, names...)
@@ -50,15 +49,14 @@ type switchboard struct {
 }
 
 func messengers(c *core) (feature, error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	b := &switchboard{core: c, courier: c.courier(), saved: file.Channels, lines: map[api.Messenger]*channel.Line{}}
+	b := &switchboard{core: c, courier: c.courier(), saved: c.registry.Channels, lines: map[api.Messenger]*channel.Line{}}
 	return feature{start: b.start, routes: func(s *server.Server, mux *http.ServeMux) {
 		b.server = s
 		server.List(mux, api.ListChannels, b.list)
 		server.Handle(mux, api.AddChannel, b.add)
 		server.Handle(mux, api.PairChannel, b.pair)
 		server.Act(mux, api.RemoveChannel, b.remove)
-	}}, err
+	}}, nil
 }
 
 func openMessenger(settings registry.Channel, get func(name string) (secret.Value, error)) channel.Channel {

@@ -4,13 +4,12 @@ import (
 	"net/url"
 
 	"albert/internal/egress"
-	"albert/internal/registry"
 )
 
 // closedHosts lists every host:port that is configured for some purpose, and so
 // is closed to addresses that a model chooses.
-func (c *core) closedHosts(file registry.File) (closed egress.Closed) {
-	config := c.sealed.Config
+func (c *core) closedHosts() (closed egress.Closed) {
+	config, file := c.sealed.Config, c.registry
 	urls := append([]string{config.BaseURL}, c.webOrigins...)
 	if file.Search != nil {
 		urls = append(urls, file.Search.URL)

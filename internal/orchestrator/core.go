@@ -21,6 +21,7 @@ import (
 	"albert/internal/layer"
 	"albert/internal/memory"
 	"albert/internal/quarantine"
+	"albert/internal/registry"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/buildcache"
 	"albert/internal/server"
@@ -37,6 +38,7 @@ const judgeAttempts = 2
 // core is everything that is built from one sealed set-up.
 type core struct {
 	sealed     *setup.Sealed
+	registry   registry.File // shared by the features, so never changed
 	layers     layer.Map
 	db         *store.DB
 	audit      *audit.Log
@@ -75,6 +77,9 @@ func (o *Orchestrator) open(earlier *setup.Sealed) (*core, error) {
 }
 
 func (o *Orchestrator) build(c *core) (err error) {
+	if c.registry, err = registry.Parse(c.sealed.Files.Tools); err != nil {
+		return err
+	}
 	if c.layers, err = c.sealed.Layers(); err != nil {
 		return err
 	}

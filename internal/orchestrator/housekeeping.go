@@ -52,9 +52,8 @@ func (c *core) cleanCaches(context.Context) error {
 
 // refreshSignIns uses each refresh token, so that none lapses for lack of use
 // and the owner hears of a revoked one before a job needs it.
-func (c *core) refreshSignIns(ctx context.Context) error {
-	accounts, err := c.accounts()
-	for _, a := range accounts {
+func (c *core) refreshSignIns(ctx context.Context) (err error) {
+	for _, a := range c.accounts() {
 		if a.Auth != registry.GoogleAuth {
 			continue
 		}

@@ -19,18 +19,14 @@ import (
 )
 
 func scheduledJobs(c *core) (feature, error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	if err != nil {
-		return feature{}, err
-	}
 	credentials, err := c.broker().Credentials()
 	scheduler := jobs.New(jobs.Options{
 		DB: c.db, Audit: c.audit, Deliver: c.courier().Deliver, Scrub: c.sealed.Secrets.Scrub, Clock: time.Now, Warn: c.warn,
 	})
-	complete := func(job api.NewJob) (api.NewJob, error) { return c.completeJob(file, job) }
+	complete := func(job api.NewJob) (api.NewJob, error) { return c.completeJob(c.registry, job) }
 	planner := schedule.Planner{
 		Jobs: scheduler, Zone: c.zone, Complete: complete, Staying: c.stays,
-		Accounts: len(file.Accounts) > 0, Credentials: len(credentials) > 0, Search: file.Search != nil,
+		Accounts: len(c.registry.Accounts) > 0, Credentials: len(credentials) > 0, Search: c.registry.Search != nil,
 	}
 	return feature{
 		tools:  []tool.Tool{planner.Remind(), planner.SuggestJob()},

@@ -6,9 +6,9 @@ import (
 )
 
 func mailTools(c *core) (feature, error) {
-	inboxes, err := c.inboxes()
+	inboxes := c.inboxes()
 	if len(inboxes) == 0 {
-		return feature{}, err
+		return feature{}, nil
 	}
 	var clients []*mail.Client
 	replies := &mailtool.Replies{Book: c.contacts(), Servers: map[string]string{}}

@@ -19,18 +19,13 @@ import (
 const mailWatchInterval = 2 * time.Minute
 
 // inboxes gives each account that has mail, with its settings for incoming mail.
-func (c *core) inboxes() (inboxes []mailwatch.Inbox, err error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	if err != nil {
-		return nil, err
-	}
-	accounts, err := c.accounts()
-	for _, a := range accounts {
+func (c *core) inboxes() (inboxes []mailwatch.Inbox) {
+	for _, a := range c.accounts() {
 		if a.IMAP != "" {
-			inboxes = append(inboxes, mailwatch.Inbox{Intake: file.IntakeOf(a.Account), Client: mail.NewClient(a)})
+			inboxes = append(inboxes, mailwatch.Inbox{Intake: c.registry.IntakeOf(a.Account), Client: mail.NewClient(a)})
 		}
 	}
-	return inboxes, err
+	return inboxes
 }
 
 // intakeDesk serves the routes of the mail watcher.
@@ -40,10 +35,7 @@ type intakeDesk struct {
 }
 
 func mailWatcher(c *core) (feature, error) {
-	inboxes, err := c.inboxes()
-	if err != nil {
-		return feature{}, err
-	}
+	inboxes := c.inboxes()
 	watched := slices.DeleteFunc(slices.Clone(inboxes), func(inbox mailwatch.Inbox) bool { return !inbox.Watches() })
 	w := &mailwatch.Watcher{Inboxes: watched, DB: c.db, Book: c.contacts()}
 	if len(watched) > 0 {

@@ -28,20 +28,16 @@ type mcpServers struct {
 }
 
 func mcpTools(c *core) (feature, error) {
-	file, err := registry.Parse(c.sealed.Files.Tools)
-	if err != nil {
-		return feature{}, err
-	}
-	m := &mcpServers{servers: file.Servers, client: &mcp.Client{
+	m := &mcpServers{servers: c.registry.Servers, client: &mcp.Client{
 		Backend: c.backend, Broker: c.broker(), Secrets: c.sealed.Secrets, Pins: c.pins("servers"),
 		Limits: c.sealed.SandboxLimits(), BinDirs: c.sealed.ToolchainBins(),
 	}}
 	var used []string
-	for _, s := range file.Servers {
+	for _, s := range c.registry.Servers {
 		used = append(used, s.Code)
 	}
 	c.sweep(m.client.Pins, used)
-	return feature{tools: mcptool.Tools(m.client, file.Servers), routes: m.routes}, nil
+	return feature{tools: mcptool.Tools(m.client, c.registry.Servers), routes: m.routes}, nil
 }
 
 func (c *core) pins(kind string) pin.Store {

@@ -17,8 +17,7 @@ import (
 var errNoSkill = api.NotFound("there is no such skill; `albert skills list` shows them")
 
 func (c *core) skills() skill.Library {
-	file, _ := registry.Parse(c.sealed.Files.Tools) // no core starts with a registry that does not parse
-	return skill.Library{Pins: c.pins("skills"), Skills: file.Skills}
+	return skill.Library{Pins: c.pins("skills"), Skills: c.registry.Skills}
 }
 
 func skillTools(c *core) (feature, error) {
