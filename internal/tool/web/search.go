@@ -9,8 +9,10 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
+	"albert/api"
 	"albert/internal/gate"
 	"albert/internal/registry"
 	"albert/internal/secret"
@@ -47,10 +49,14 @@ func (s *Searcher) Tool() tool.Tool {
 }
 
 func (s *Searcher) describe(scope tool.Scope, arguments struct{ Query string }) (tool.Action, error) {
-	words := strings.Fields(arguments.Query)
+	words := strings.FieldsFunc(arguments.Query, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	query := strings.Join(words, " ")
 	if len(words) == 0 || len(words) > maxQueryWords || utf8.RuneCountInString(query) > maxQueryChars {
 		return tool.Action{}, fmt.Errorf("a query has 1 to %d words and at most %d characters", maxQueryWords, maxQueryChars)
+	}
+	// "!name" turns on an engine even if the owner disabled it, and some engines fetch a URL from the query.
+	if s.Search.Provider == api.SearXNG && strings.Contains(" "+query, " !") {
+		return tool.Action{}, errors.New(`no word of a query may start with "!"; leave that mark out`)
 	}
 	base, err := Parse(s.Search.URL)
 	if err != nil {
@@ -116,7 +122,11 @@ func echoes(link Link, query string) bool {
 	}
 	parameters = strings.ToLower(parameters)
 	whole := strings.ToLower(link.url.Scheme+"://"+link.url.Host+link.url.Path) + "?" + parameters
-	for word := range strings.FieldsSeq(strings.ToLower(query)) {
+	words := strings.Fields(strings.ToLower(query))
+	for i, word := range words {
+		if i > 0 && strings.Contains(parameters, words[i-1]+" "+word) {
+			return true
+		}
 		unusual := len(word) >= longWord || strings.Contains(word, "/")
 		if len(word) > 3 && strings.Contains(parameters, word) || unusual && strings.Contains(whole, word) {
 			return true

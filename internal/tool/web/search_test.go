@@ -69,3 +69,23 @@ func TestResultsAreBoundedLines(t *testing.T) {
 		}
 	}
 }
+
+func TestAQueryCannotChooseSearXNGsEngine(t *testing.T) {
+	for _, tc := range []struct {
+		provider api.SearchProvider
+		query    string
+		refused  bool
+	}{
+		{api.SearXNG, "!tineye https://other.test/decoy.png", true},
+		{api.SearXNG, "https://other.test/decoy.png\u00a0!tineye", true},
+		{api.SearXNG, "https://other.test/decoy.png\x1f!tineye", true},
+		{api.SearXNG, "!!other decoy", true},
+		{api.SearXNG, "rust println! macro", false},
+		{api.Brave, "css !important", false},
+	} {
+		s := &Searcher{Search: api.Search{Provider: tc.provider, URL: "https://search.test"}}
+		if _, err := s.describe(tool.Scope{}, struct{ Query string }{tc.query}); (err != nil) != tc.refused {
+			t.Errorf("%q at %s: got %v", tc.query, tc.provider, err)
+		}
+	}
+}
