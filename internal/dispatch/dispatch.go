@@ -64,6 +64,9 @@ type Turn struct {
 	Host              Host
 	// Judging, if set, is called before each wait for the judge.
 	Judging func()
+
+	// unknown holds the calls of this turn that may or may not have taken effect.
+	unknown []Request
 }
 
 // Host is what runs a turn.

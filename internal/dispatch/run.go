@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"albert/api"
@@ -18,6 +19,11 @@ const MaxFilesShown = 50
 
 // run runs a call that was allowed or approved, and lands what it wrote.
 func (d *Dispatcher) run(ctx context.Context, c *call) error {
+	this := Request{Tool: c.tool.Name, Arguments: string(c.line.Arguments)}
+	if !c.line.Approved && slices.Contains(c.turn.unknown, this) {
+		c.fail("this very call may have taken effect already, so it was not run again; tell the owner")
+		return nil
+	}
 	if err := d.record(c, kindRun); err != nil {
 		return err
 	}
@@ -40,6 +46,7 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 		return context.Cause(ctx)
 	}
 	if errors.Is(err, tool.ErrUnknown) {
+		c.turn.unknown = append(c.turn.unknown, this)
 		reason := d.Scrub(err.Error())
 		c.end(api.Unknown, reason, reason+". Do not repeat it; tell the owner.")
 		return nil
