@@ -10,6 +10,7 @@ import (
 
 	"albert/internal/calendar"
 	"albert/internal/calendar/ical"
+	"albert/internal/gate"
 	"albert/internal/mail/address"
 	"albert/internal/tool"
 	"albert/internal/visible"
@@ -65,7 +66,26 @@ func (o Options) describeCreate(scope tool.Scope, arguments createArguments) (to
 		}, ical.ZoneOf(o.Zone))
 		return nil
 	}
-	return w.action()
+	action, err := w.action()
+	if err == nil && !w.private {
+		action.Effects.Destinations = append(action.Effects.Destinations, w.readers())
+	}
+	return action, err
+}
+
+// readers stands for whoever reads the calendar of a new event. A stranger can
+// share one on the same server, so a yes for one calendar must fit no other.
+func (w *write) readers() gate.Destination {
+	_, title, _ := strings.Cut(strings.ToLower(w.named), "/")
+	words := strings.FieldsFunc(title, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	name := strings.Join(words, "-")
+	switch {
+	case title == "":
+		name = "the.default"
+	case strings.Join(words, " ") != title:
+		name += idOf("_", title)
+	}
+	return gate.Destination{Kind: gate.Recipient, Name: name + "@" + w.Account + ".calendar"}
 }
 
 // writeTo finds a private calendar in the sealed set-up, so that no other can
