@@ -17,6 +17,25 @@ func Joined[T fmt.Stringer](items []T) string {
 	return strings.Join(texts, ", ")
 }
 
+// maxRollBytes bounds what a sender can say to the agent through one list of people.
+const maxRollBytes = 600
+
+// roll lists people within maxRollBytes: it gives up their names first, and then the last of them.
+func roll(people []Person) string {
+	if whole := Joined(people); len(whole) <= maxRollBytes {
+		return whole
+	}
+	var text string
+	for i, one := range people {
+		bare := Person{Address: one.Address}.String()
+		if len(text)+len(bare) > maxRollBytes {
+			return fmt.Sprintf("%sand %d more", text, len(people)-i)
+		}
+		text += bare + ", "
+	}
+	return strings.TrimSuffix(text, ", ")
+}
+
 // Heading holds only bounded lines, since the agent sees it too.
 func (m Message) Heading() string {
 	var text strings.Builder
@@ -25,7 +44,7 @@ func (m Message) Heading() string {
 		people []Person
 	}{{"From", m.From}, {"Reply-To", m.ReplyTo}, {"To", m.To}, {"Cc", m.Cc}} {
 		if len(field.people) > 0 {
-			fmt.Fprintf(&text, "%s: %s\n", field.name, Joined(field.people))
+			fmt.Fprintf(&text, "%s: %s\n", field.name, roll(field.people))
 		}
 	}
 	fmt.Fprintf(&text, "Received: %s\nSubject: %q\n", m.Received.Local().Format(TimeLayout), m.Subject)
