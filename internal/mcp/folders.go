@@ -25,13 +25,13 @@ func mounts(files *workspace.View, server registry.Server) (workspace.Mounts, er
 	// It starts in an empty folder, where an interpreter finds no module or setting.
 	m := workspace.Mounts{Dir: "/tmp", System: all.System, Masks: all.Masks}
 	for _, dir := range grants.Writes {
-		if !withinAny(dir, m.Workspaces) {
+		if !layer.WithinAny(dir, m.Workspaces) {
 			m.Workspaces = append(m.Workspaces, dir)
 		}
 	}
 	for _, dir := range slices.Concat(grants.Reads, all.ReadOnly) {
 		switch {
-		case withinAny(dir, m.Workspaces):
+		case layer.WithinAny(dir, m.Workspaces):
 			m.ReadOnly = append(m.ReadOnly, dir)
 		case slices.Contains(grants.Reads, dir):
 			m.References = append(m.References, dir)
@@ -44,7 +44,7 @@ func mounts(files *workspace.View, server registry.Server) (workspace.Mounts, er
 	}
 	// A full path in the copy must not lead back to code that the agent can edit.
 	if info, err := os.Lstat(server.Origin); err == nil && files.Of(server.Origin).Layer == layer.Workspace &&
-		withinAny(server.Origin, slices.Concat(m.Workspaces, m.References)) {
+		layer.WithinAny(server.Origin, slices.Concat(m.Workspaces, m.References)) {
 		m.Masks = append(slices.Clip(m.Masks), workspace.Mask{Path: server.Origin, Dir: info.IsDir()})
 	}
 	return m, nil
@@ -69,10 +69,6 @@ func checkFolders(files *workspace.View, grants api.MCPGrants) error {
 		}
 	}
 	return nil
-}
-
-func withinAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return layer.Within(name, dir) })
 }
 
 func isSystem(files *workspace.View, name string) bool {

@@ -90,7 +90,7 @@ func grantFolders(l launch, given api.MCPGrants) (g api.MCPGrants, err error) {
 			continue
 		}
 		switch l.argv[i] = path.Name; {
-		case withinAny(path.Name, flagged):
+		case layer.WithinAny(path.Name, flagged):
 		case path.Layer == layer.Workspace:
 			g.Writes = append(g.Writes, path.Name)
 		default:
