@@ -117,13 +117,18 @@ func (a *app) passphrase() (secret.Value, error) {
 		}
 		return value, err
 	}
+	return readPassphrase(name, variable)
+}
+
+// readPassphrase reads the file that a flag or variable names.
+func readPassphrase(name, namedBy string) (secret.Value, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
-		return secret.Value{}, fmt.Errorf("read %s: %w", variable, err)
+		return secret.Value{}, fmt.Errorf("read %s: %w", namedBy, err)
 	}
 	text, err := home.Text(data)
 	if err != nil {
-		return secret.Value{}, fmt.Errorf("read %s: %w", variable, err)
+		return secret.Value{}, fmt.Errorf("read %s: %w", namedBy, err)
 	}
 	return secret.New(strings.TrimRight(text, "\n")), nil
 }

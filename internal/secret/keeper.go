@@ -32,7 +32,7 @@ func keeperOf(o Options) (keeper, error) {
 	case "passphrase":
 		return passphrase{path: filepath.Join(o.Home, lockedKeyFile), ask: o.Passphrase}, nil
 	case "systemd":
-		return credential{}, nil
+		return credential{wrapped: filepath.Join(o.Home, wrappedKeyFile)}, nil
 	case "file":
 		return plainFile{path: filepath.Join(o.Home, keyFile)}, nil
 	}

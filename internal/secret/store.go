@@ -21,6 +21,7 @@ const (
 	lockFile       = "secrets.lock"
 	keyFile        = "master.key"
 	lockedKeyFile  = "master.locked"
+	wrappedKeyFile = "master.wrapped"
 	keychainIDFile = "keychain.id"
 )
 
@@ -46,6 +47,7 @@ type Entry struct {
 // processes may have the same one open.
 type Store struct {
 	kind, home string
+	material   Value // what master is derived from
 	master     Value
 	scrubber   scrubber
 	last       atomic.Pointer[snapshot]
@@ -129,7 +131,7 @@ func newStore(o Options, material []byte) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{kind: o.Kind, home: o.Home, master: New(string(master))}
+	s := &Store{kind: o.Kind, home: o.Home, material: New(trimKeyMaterial(material)), master: New(string(master))}
 	s.scrubber.learn(trimKeyMaterial(material))
 	return s, nil
 }
@@ -201,11 +203,15 @@ func (s *Store) List() ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, 0, len(secrets))
-	for _, name := range slices.Sorted(maps.Keys(secrets)) {
-		entries = append(entries, Entry{Name: name, Hosts: secrets[name].Hosts})
+	return secrets.entries(), nil
+}
+
+func (v vault) entries() []Entry {
+	entries := make([]Entry, 0, len(v))
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		entries = append(entries, Entry{Name: name, Hosts: v[name].Hosts})
 	}
-	return entries, nil
+	return entries
 }
 
 // Scrub replaces each stored value in text, in plain or in a common encoding,

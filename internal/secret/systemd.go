@@ -3,8 +3,12 @@ package secret
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+
+	"albert/internal/crypt"
+	"albert/internal/home"
 )
 
 // Credential names the systemd credential that holds the master key.
@@ -15,15 +19,17 @@ const systemdSteps = `Make the credential once, if you have none:
 Then run Albert with it, in a service or like this:
   sudo systemd-run --pty --uid="$USER" -p LoadCredentialEncrypted=` + Credential + `:/etc/albert.cred "$(command -v albert)" init --secret-store systemd`
 
-// credential reads the key that systemd decrypted for this service.
-type credential struct{}
+// credential reads the key that systemd decrypted for this service. Albert
+// cannot write a credential, so a master key that came from a backup lies in
+// the file wrapped, encrypted under it.
+type credential struct{ wrapped string }
 
-func (c credential) available() error {
-	_, err := c.load()
+func (credential) available() error {
+	_, err := readCredential()
 	return err
 }
 
-func (credential) load() ([]byte, error) {
+func readCredential() ([]byte, error) {
 	dir := os.Getenv("CREDENTIALS_DIRECTORY")
 	if dir == "" {
 		return nil, errors.New("systemd gave this process no credentials. " + systemdSteps)
@@ -35,6 +41,41 @@ func (credential) load() ([]byte, error) {
 	return material, nil
 }
 
-func (credential) save([]byte) error {
-	return errors.New("only the administrator can make a systemd credential. " + systemdSteps)
+func (c credential) load() ([]byte, error) {
+	wrapped, err := os.ReadFile(c.wrapped)
+	if errors.Is(err, fs.ErrNotExist) {
+		return readCredential()
+	}
+	if err != nil {
+		return nil, err
+	}
+	box, err := credentialBox()
+	if err != nil {
+		return nil, err
+	}
+	material, err := box.Open(wrapped)
+	if err != nil {
+		return nil, fmt.Errorf("the systemd credential does not open %s; use the one that this home was restored with", c.wrapped)
+	}
+	return material, nil
+}
+
+func (c credential) save(material []byte) error {
+	box, err := credentialBox()
+	if err != nil {
+		return err
+	}
+	return home.WriteFile(c.wrapped, box.Seal(material))
+}
+
+func credentialBox() (crypt.Box, error) {
+	material, err := readCredential()
+	if err != nil {
+		return crypt.Box{}, err
+	}
+	outer, err := newStore(Options{}, material)
+	if err != nil {
+		return crypt.Box{}, err
+	}
+	return crypt.NewBox(outer.Key("wrap")), nil
 }
