@@ -139,14 +139,13 @@ func (b *Book) Tidy(ctx context.Context) error {
 // expire deletes those of the entries that have not been renewed meanwhile.
 func (b *Book) expire(tx *sql.Tx, ids []string, now int64) error {
 	const due = ` FROM memories WHERE id IN (SELECT value FROM json_each(?1)) AND expires BETWEEN 1 AND ?2`
-	for _, statement := range []string{
-		`DELETE FROM ` + string(factShelf) + ` WHERE rowid IN (SELECT position` + due + `)`,
-		`DELETE FROM ` + string(noteShelf) + ` WHERE rowid IN (SELECT position` + due + `)`,
-		`DELETE` + due,
-	} {
-		if _, err := tx.Exec(statement, store.JSON{Of: ids}, now); err != nil {
+	for _, on := range []shelf{factShelf, noteShelf} {
+		if err := on.dropQuickly(tx, `SELECT position`+due, store.JSON{Of: ids}, now); err != nil {
 			return err
 		}
+	}
+	if _, err := tx.Exec(`DELETE`+due, store.JSON{Of: ids}, now); err != nil {
+		return err
 	}
 	return b.record(fmt.Sprintf("memories that expired: %d", len(ids)), Origin{}, ids)
 }

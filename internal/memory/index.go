@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -76,6 +77,16 @@ func (s shelf) add(tx *sql.Tx, position int64, text string) error {
 func (s shelf) drop(tx *sql.Tx, position int64) error {
 	_, err := tx.Exec(`DELETE FROM `+string(s)+` WHERE rowid = ?`, position)
 	return err
+}
+
+// dropQuickly drops the rows that a query names, and leaves their words in the
+// index for a later merge to clear. That is many times faster for many rows.
+func (s shelf) dropQuickly(tx *sql.Tx, query string, arguments ...any) error {
+	secure := fmt.Sprintf(`INSERT INTO %[1]s (%[1]s, rank) VALUES ('secure-delete', ?)`, s)
+	_, off := tx.Exec(secure, 0)
+	_, dropped := tx.Exec(`DELETE FROM `+string(s)+` WHERE rowid IN (`+query+`)`, arguments...)
+	_, on := tx.Exec(secure, 1)
+	return errors.Join(off, dropped, on)
 }
 
 // match gives the newest rows that fit an expression, newest first.

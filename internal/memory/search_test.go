@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"albert/api"
 	"albert/internal/conversation"
@@ -125,6 +127,9 @@ func TestPastTurnsComeWithTheirLabels(t *testing.T) {
 
 func TestWhatIsForgottenLeavesTheIndex(t *testing.T) {
 	r := newRig(t)
+	r.note("expires first, which must leave deletion secure")
+	r.pass(noteLifetime)
+	Must(t, r.Tidy(t.Context()))
 	id, end := r.turn(chat("a"), "The gym gave me zqxjkv.", "Noted.")
 	e := r.must(r.Add(Draft{Text: "Remember that my locker code is zqxjkv.", Trusted: true, Origin: Origin{Turn: id}}))
 	r.talked(chat("b"), "Which code?", "Your locker code is zqxjkv.")
@@ -172,6 +177,7 @@ func BenchmarkSearch(b *testing.B) {
 		{"sixteen-words", "w0 w1 w2 w4 w8 w16 w32 w64 w128 w256 w512 w1024 w2048 w4096 w8192 w16384"},
 	} {
 		b.Run(tc[0], func(b *testing.B) {
+			defer reportCPU(b, cpuTime(b))
 			for b.Loop() {
 				if len(r.found(tc[1])) == 0 {
 					b.Fatal("nothing was found")
@@ -180,12 +186,24 @@ func BenchmarkSearch(b *testing.B) {
 		})
 	}
 	b.Run("add", func(b *testing.B) {
+		defer reportCPU(b, cpuTime(b))
 		for i := 0; b.Loop(); i++ {
 			r.note(sentence(i))
 		}
 	})
-	b.Run("expire-all", func(b *testing.B) {
-		r.pass(importLifetime)
-		Must(b, r.Tidy(b.Context()))
-	})
+	r.pass(importLifetime)
+	before := cpuTime(b)
+	Must(b, r.Tidy(b.Context()))
+	b.Logf("expiring them all took %v of CPU time", cpuTime(b)-before)
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	Must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// reportCPU adds a figure that other work on the machine does not inflate.
+func reportCPU(b *testing.B, before time.Duration) {
+	b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 }

@@ -19,6 +19,7 @@ import {
   Search,
   Settings,
   Smartphone,
+  Users,
   Wrench,
 } from "lucide-react";
 import type { ComponentType } from "react";
@@ -62,7 +63,13 @@ export const sections: Record<string, PageEntry[]> = {
     },
   ],
   Record: [
-    { path: "memory", title: "Memory", icon: Brain, view: MemoryPage },
+    { path: "memory", title: "Memory", icon: Brain, view: later(() => import("./pages/MemoryPage"), "MemoryPage") },
+    {
+      path: "contacts",
+      title: "Contacts",
+      icon: Users,
+      view: later(() => import("./pages/ContactsPage"), "ContactsPage"),
+    },
     { path: "changes", title: "Changes", icon: History, view: ChangesPage },
     {
       path: "audit",
@@ -79,7 +86,7 @@ export const sections: Record<string, PageEntry[]> = {
       icon: Scale,
       view: later(() => import("./constitution/ConstitutionPage"), "ConstitutionPage"),
     },
-    { path: "jobs", title: "Jobs", icon: CalendarClock, view: JobsPage },
+    { path: "jobs", title: "Jobs", icon: CalendarClock, view: later(() => import("./pages/JobsPage"), "JobsPage") },
     { path: "grants", title: "Grants", icon: FolderKey, view: later(() => import("./pages/GrantsPage"), "GrantsPage") },
     {
       path: "secrets",

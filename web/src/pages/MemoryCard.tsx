@@ -4,6 +4,7 @@ import { useAction, useCall } from "../api/queries";
 import { type Memory, type Ref, type Route, routes } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
 import { Link } from "../shell/router";
+import { AskFirst } from "../ui/AskFirst";
 import { Badge } from "../ui/Badge";
 import { Fold } from "../ui/Fold";
 import { plural, when } from "../ui/format";
@@ -36,10 +37,9 @@ export function MemoryCard({ entry }: { entry: Memory }) {
 }
 
 function Actions({ entry, edit }: { entry: Memory; edit: () => void }) {
-  const [asking, setAsking] = useState(false);
   const act = useAction((route: Route<Ref, unknown>) => call(route, { id: entry.id }));
-  const button = (label: string, press: () => void, tone = "") => (
-    <button type="button" className={`small ${tone}`} disabled={act.isPending} onClick={press}>
+  const button = (label: string, press: () => void) => (
+    <button type="button" className="small" disabled={act.isPending} onClick={press}>
       {label}
     </button>
   );
@@ -49,8 +49,13 @@ function Actions({ entry, edit }: { entry: Memory; edit: () => void }) {
         {button("Edit", edit)}
         {entry.trust === "low" && button("Promote", () => act.mutate(routes.promoteMemory))}
         {entry.earlier && button("Undo", () => act.mutate(routes.undoMemory))}
-        {button(asking ? "Keep" : "Forget", () => setAsking(!asking))}
-        {asking && button("Forget for good", () => act.mutate(routes.forgetMemory), "danger")}
+        <AskFirst
+          label="Forget"
+          sure="Forget for good"
+          className="small"
+          disabled={act.isPending}
+          onClick={() => act.mutate(routes.forgetMemory)}
+        />
       </div>
       <AdminProblem error={act.error} />
     </>
