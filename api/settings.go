@@ -86,6 +86,8 @@ type Settings struct {
 	DailyTokens    int      `json:"daily_tokens"`
 	StepsPerTurn   int      `json:"steps_per_turn"`
 	UndoMB         int      `json:"undo_mb"`
+	// TimeZone is the owner's IANA zone. Empty means the machine's.
+	TimeZone string `json:"time_zone"`
 	// ContextTokens is the size of the model's context. Left out, it stays as it is.
 	ContextTokens int `json:"context_tokens,omitempty"`
 	// Provider, BaseURL and JudgeModel are shown here, and cannot be set here.

@@ -40,7 +40,7 @@ func (a *app) changeSettings(ctx context.Context, c *client.Client, change func(
 // settingFields names the settings. Each is a *string, an *int or a *[]string.
 func settingFields(s *api.Settings) map[string]any {
 	return map[string]any{
-		"model": &s.Model, "reporter_model": &s.ReporterModel, "hidden_patterns": &s.HiddenPatterns,
+		"model": &s.Model, "reporter_model": &s.ReporterModel, "hidden_patterns": &s.HiddenPatterns, "time_zone": &s.TimeZone,
 		"daily_tokens": &s.DailyTokens, "steps_per_turn": &s.StepsPerTurn, "undo_mb": &s.UndoMB, "context_tokens": &s.ContextTokens,
 	}
 }

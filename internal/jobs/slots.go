@@ -75,7 +75,7 @@ func (s *Scheduler) startDue(now time.Time) (due time.Time, err error) {
 // claim puts slots on record for certain, and only then starts the latest.
 func (s *Scheduler) claim(j job, b backlog) error {
 	of := func(slot api.JobRun) run {
-		return run{JobRun: slot, Job: j.Settings.Name, ID: fmt.Sprintf("%s-%d", j.ID, slot.Slot.Unix())}
+		return run{JobRun: slot, Job: j.Settings.Name, ID: fmt.Sprintf("%s-%s-%d", j.ID, slot.State, slot.Slot.Unix())}
 	}
 	latest, claimed := of(firstAttempt(b.latest)), false
 	err := s.DB.Durably(func(tx *sql.Tx) error {

@@ -85,7 +85,7 @@ func settingsOf(c config.Config) api.Settings {
 		Model: c.Model, ReporterModel: c.ReporterModel,
 		Workspaces: append([]string{}, c.Workspaces...), References: append([]string{}, c.References...),
 		HiddenPatterns: append([]string{}, c.HiddenPatterns...),
-		DailyTokens:    c.DailyTokens, StepsPerTurn: c.StepsPerTurn, UndoMB: c.UndoMB,
+		DailyTokens:    c.DailyTokens, StepsPerTurn: c.StepsPerTurn, UndoMB: c.UndoMB, TimeZone: c.TimeZone,
 		ContextTokens: c.ContextTokens, Provider: c.Provider, BaseURL: c.BaseURL, JudgeModel: c.JudgeModel,
 	}
 }
@@ -107,7 +107,7 @@ func (s *Server) setSettings(next api.Settings) error {
 			c.ContextTokens = next.ContextTokens
 		}
 		c.Workspaces, c.References, c.HiddenPatterns = next.Workspaces, next.References, next.HiddenPatterns
-		c.DailyTokens, c.StepsPerTurn, c.UndoMB = next.DailyTokens, next.StepsPerTurn, next.UndoMB
+		c.DailyTokens, c.StepsPerTurn, c.UndoMB, c.TimeZone = next.DailyTokens, next.StepsPerTurn, next.UndoMB, next.TimeZone
 	})
 }
 

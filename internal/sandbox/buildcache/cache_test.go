@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"albert/internal/change"
 )
@@ -87,4 +88,16 @@ func TestALinkLeadsNoWriteOutside(t *testing.T) {
 	if _, err := os.Lstat(filepath.Join(outside, "x")); err == nil {
 		t.Error("a file was written outside the cache")
 	}
+}
+
+func TestOnlyAnOldIdleShelfExpires(t *testing.T) {
+	c := New(t.TempDir(), 1<<20)
+	borrow(t, c, "idle").Return([]change.Change{file("/one", 1)})
+	borrow(t, c, "busy").Return([]change.Change{file("/two", 1)})
+	defer borrow(t, c, "busy").Return(nil)
+	c.Expire(time.Now().Add(-time.Hour))
+	holds(t, c, "idle", "one")
+	c.Expire(time.Now().Add(time.Hour))
+	holds(t, c, "idle", "")
+	holds(t, c, "busy", "two")
 }
