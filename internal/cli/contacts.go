@@ -16,8 +16,8 @@ import (
 	"albert/internal/visible"
 )
 
-// importBatch keeps a request under its limit even if every profile is full.
-const importBatch = 200
+// contactBatch keeps a request under its limit even if every profile is full.
+const contactBatch = 200
 
 func (a *app) contactsCommand() *cobra.Command {
 	var query api.ContactQuery
@@ -190,7 +190,7 @@ func (a *app) importContacts(ctx context.Context, c *client.Client, path string,
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	total := api.ContactsImported{Remarks: cards.Remarks}
-	for batch := range slices.Chunk(cards.Profiles, importBatch) {
+	for batch := range slices.Chunk(cards.Profiles, contactBatch) {
 		done, err := client.Call(ctx, c, api.ImportContacts, api.ContactImport{Profiles: batch, Trust: trust})
 		if err != nil {
 			return fmt.Errorf("after adding %s: %w", plural(total.Added, "contact"), err)

@@ -30,7 +30,10 @@ func names(t *testing.T, b *Book, query string) string {
 	return strings.Join(all, "|")
 }
 
-func standing(b *Book, address string) string { return fmt.Sprint(b.TrustOf(address)) }
+func standing(b *Book, address string) string {
+	known, trust := b.TrustOf(address)
+	return fmt.Sprint(known, " ", trust)
+}
 
 func TestFindIgnoresCaseAndAccents(t *testing.T) {
 	b := newBook(t)

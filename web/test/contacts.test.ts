@@ -14,7 +14,9 @@ test("contacts are added, imported, trusted, edited and removed", async ({ page 
   await sees(zoe, "zoe@example.com");
 
   const card = "BEGIN:VCARD\r\nPHOTO;ENCODING=b:AAAA\r\n BBBB\r\nFN:<b>Bob</b>\r\nEND:VCARD\r\n";
-  await form.getByLabel("import a vCard").setInputFiles({ name: "a.vcf", mimeType: "text/vcard", buffer: Buffer.from(card) });
+  await form
+    .getByLabel("import a vCard")
+    .setInputFiles({ name: "a.vcf", mimeType: "text/vcard", buffer: Buffer.from(card) });
   await sees(form, "Added 1 contact");
   await sees(page, "<b>Bob</b>");
 

@@ -74,7 +74,7 @@ func unlessRestarting(err error) error {
 
 // stalled counts a failure to start, and gives the mail up after a few.
 func (w *Watcher) stalled(ctx context.Context, a arrival, cause error) error {
-	if unlessRestarting(cause) == nil || ctx.Err() != nil {
+	if unlessRestarting(cause) == nil || errors.Is(ctx.Err(), context.Canceled) {
 		return nil
 	}
 	a.Reason = cause.Error()

@@ -101,7 +101,12 @@ function Details({ contact, close }: { contact: Contact; close: () => void }) {
         </p>
       ))}
       <ContactForm contact={contact} onSaved={close}>
-        ASKFIRST
+        <AskFirst
+          label="Remove"
+          sure="Remove with its exchanges"
+          disabled={remove.isPending}
+          onClick={() => remove.mutate({ id })}
+        />
       </ContactForm>
       <AdminProblem error={remove.error} />
     </>

@@ -59,14 +59,17 @@ function Settings({ intake }: { intake: MailIntake }) {
       <p className="muted">Admitted mail starts a conversation that only reads. Its reply goes to you.</p>
       <div className="fields">
         <Field label="Server that checks senders" hint="The first word of a mail's topmost Authentication-Results.">
-          {(control) => <input {...control} className="mono" value={server} onChange={(e) => setServer(e.target.value)} />}
+          {(control) => (
+            <input {...control} className="mono" value={server} onChange={(e) => setServer(e.target.value)} />
+          )}
         </Field>
         <Field label="Admit these addresses of yours" hint="One a line.">
           {(control) => <textarea {...control} value={senders} onChange={(e) => setSenders(e.target.value)} />}
         </Field>
       </div>
       <label className="check">
-        <input type="checkbox" checked={trusted} onChange={(e) => setTrusted(e.target.checked)} /> Admit trusted contacts
+        <input type="checkbox" checked={trusted} onChange={(e) => setTrusted(e.target.checked)} /> Admit trusted
+        contacts
       </label>
       <AdminProblem error={save.error} />
       <div className="row">
