@@ -46,7 +46,7 @@ export const test = base.extend<Rig>({
     context.on("console", (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
     await give(await context.newPage());
     await context.close();
-    expect(faults).toEqual([]);
+    expect.soft(faults).toEqual([]); // a throw would leave Albert running
   },
   page: async ({ albert, visitor }, give) => {
     await visitor.goto(await albert.link());
