@@ -156,6 +156,20 @@ func TestAButtonWorksOnceAndOnlyForItsOwner(t *testing.T) {
 	Want(t, "the file", a.Read("a.txt"), Absent)
 }
 
+func TestACardShowsWhatACommandWouldDelete(t *testing.T) {
+	a, phone, _ := withTelegram(t)
+	a.Write("old.txt", "the only copy\n")
+	a.Model.Script(Shell("rm old.txt"))
+	phone.Say("Tidy up.")
+	buttons, _ := phone.Card()
+	phone.Tap(buttons["Approve"])
+	buttons, card := phone.Card()
+	WantIn(t, card, "│ -the only copy", "Deletes: "+a.Path("old.txt"))
+	phone.Tap(buttons["Deny"])
+	phone.Expect("• denied")
+	Want(t, "the file", a.Read("old.txt"), "the only copy\n")
+}
+
 func TestACardThatCannotBeShownWholeOffersNoYes(t *testing.T) {
 	a, phone, _ := withTelegram(t)
 	a.Model.Script(write("long.txt", strings.Repeat("a line of the text\n", 2000)))

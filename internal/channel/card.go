@@ -41,11 +41,14 @@ func card(approval api.Approval) (messages []Outgoing, choices []choice) {
 		messages[i].Exact, messages[i].Quiet = true, true
 	}
 	choices = slices.Insert(choices, 0, choice{yes, api.Answer{ID: approval.ID, Approve: true}})
-	if approval.Grantable || approval.Folder != "" {
+	if mayGrant(approval) {
 		choices = append(choices, choice{"Approve and grant", api.Answer{ID: approval.ID, Approve: true, Grant: true}})
 	}
 	return append(messages, remark(name, fmt.Sprintf("It is shown in %d messages above. %s", len(messages), question))...), choices
 }
+
+// mayGrant leaves out a grant that opens a folder, which needs a fresh login.
+func mayGrant(approval api.Approval) bool { return approval.Grantable && approval.Folder == "" }
 
 func cardText(name string, approval api.Approval) (p page) {
 	p.say(name)
@@ -86,8 +89,7 @@ func cardFacts(name string, approval api.Approval) (p page) {
 	p.fact("Why ask", approval.Reason)
 	p.fact("Rule", fmt.Sprintf("%s, tier %d", approval.Rule, approval.Tier))
 	p.fact("Labels", strings.Join(approval.Labels, " and "))
-	p.fact("A grant lets this conversation read, for an hour", approval.Folder)
-	if approval.Grantable {
+	if mayGrant(approval) {
 		p.say("A grant lets this tool send there again in this conversation, for up to an hour.")
 	}
 	return p

@@ -43,7 +43,7 @@ func (l *Line) run(ctx context.Context, s stored, command, argument string) erro
 	case undoCommand:
 		return l.undo(ctx, s, argument)
 	case newCommand:
-		if err := l.continueIn(""); err != nil {
+		if _, err := l.Courier.db.Exec(`UPDATE channel_pairings SET conversation = '', briefing = '' WHERE channel = ?`, string(l.Name)); err != nil {
 			return err
 		}
 		if argument != "" {

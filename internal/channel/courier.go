@@ -9,6 +9,7 @@ import (
 	"albert/internal/alert"
 	"albert/internal/gate"
 	"albert/internal/store"
+	"albert/internal/visible"
 )
 
 // alertKind marks what was meant for a phone, and what is wrong with a channel.
@@ -52,7 +53,7 @@ func (c *Courier) Deliver(id string, to gate.Channel, n Notice) error {
 		return err
 	}
 	if at := slices.IndexFunc(paired, func(name gate.Channel) bool { return c.posted[name] != nil }); at >= 0 {
-		return c.commit(paired[at], func(tx *sql.Tx) error { return post(tx, paired[at], "notice:"+id, n.messages()) })
+		return c.commit(paired[at], func(tx *sql.Tx) error { return n.post(tx, paired[at], "notice:"+id) })
 	}
 	var texts []string
 	for _, message := range n.messages() {
@@ -64,6 +65,17 @@ func (c *Courier) Deliver(id string, to gate.Channel, n Notice) error {
 	}
 	_, err = c.alerts.Raise(alertKind, "notice:"+id, conversation, strings.Join(texts, "\n"))
 	return err
+}
+
+// post also keeps a turn's reply for the agent, since the owner's next message may be about it.
+func (n Notice) post(tx *sql.Tx, to gate.Channel, id string) error {
+	if n.Turn != nil && n.Turn.Reply != "" {
+		if _, err := tx.Exec(`UPDATE channel_pairings SET briefing = ? WHERE channel = ? AND NOT EXISTS (SELECT 1 FROM channel_outbox WHERE id = ?)`,
+			visible.Clip(n.Turn.Reply, maxMessage), string(to), id); err != nil {
+			return err
+		}
+	}
+	return post(tx, to, id, n.messages())
 }
 
 // commit runs a transaction that may post to a channel.

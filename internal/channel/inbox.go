@@ -87,7 +87,7 @@ func (l *Line) accept(tx *sql.Tx, m Incoming) error {
 	case m.textBytes() > MaxTextBytes:
 		return l.answerAtOnce(tx, m, fmt.Sprintf("That message is over the limit of %d kB, so the agent did not get it. Send it as a file.", MaxTextBytes>>10))
 	case m.Unreadable:
-		return l.answerAtOnce(tx, m, "The agent did not get that message. "+readable)
+		return l.answerAtOnce(tx, m, "The agent did not get that message. "+readable+".")
 	case full && !m.urgent():
 		return l.answerAtOnce(tx, m, fmt.Sprintf("%d messages are waiting, so this one was dropped. Send it later, or send /stop.", maxWaiting))
 	}

@@ -64,7 +64,7 @@ func TestNoModelsTextStartsALineOfAlberts(t *testing.T) {
 		messages := Notice{Title: forged, Text: forged, Turn: &api.Turn{Reply: forged, Report: forged, Calls: []api.Call{call}, Notices: []string{forged}}}.messages()
 		shown, _ := card(api.Approval{
 			ID: "abcdef", Arguments: []byte(`{"a\nFORGED":"b\nFORGED"}`), Diff: forged, Details: []api.Detail{{Name: forged, Text: forged}},
-			Writes: []string{forged}, Destinations: []string{forged}, Folder: forged,
+			Writes: []string{forged}, Destinations: []string{forged},
 		})
 		for _, message := range append(messages, shown...) {
 			if strings.Contains(message.Text, gap+"FORGED") {
@@ -82,10 +82,10 @@ func TestPaddingCannotWrapIntoAFact(t *testing.T) {
 	}
 }
 
-func TestACardOffersAGrantOnlyWithOneToGive(t *testing.T) {
-	for folder, want := range map[string]int{"": 2, "/srv/notes": 3} {
-		messages, choices := card(api.Approval{ID: "abcdef", Arguments: []byte(`{}`), Folder: folder})
-		if len(choices) != want || choices[want-1].answer.Grant != (folder != "") || !strings.Contains(messages[1].Text, folder) {
+func TestAPhoneCanGrantADestinationAndNeverAFolder(t *testing.T) {
+	for folder, want := range map[string]bool{"": true, "/srv/notes": false} {
+		_, choices := card(api.Approval{ID: "abcdef", Arguments: []byte(`{}`), Grantable: true, Folder: folder})
+		if choices[len(choices)-1].answer.Grant != want {
 			t.Errorf("with the folder %q the choices are %v", folder, choices)
 		}
 	}

@@ -23,11 +23,11 @@ const (
 
 // pairing is who may use a channel. Its zero value admits nobody.
 type pairing struct {
-	sender, chat, name, conversation string
-	paired, heard                    time.Time
-	code                             string
-	codeExpires                      time.Time
-	triesLeft                        int
+	sender, chat, name, conversation, briefing string
+	paired, heard                              time.Time
+	code                                       string
+	codeExpires                                time.Time
+	triesLeft                                  int
 }
 
 type querier interface {
@@ -35,9 +35,9 @@ type querier interface {
 }
 
 func pairingOf(from querier, name gate.Channel) (p pairing, err error) {
-	err = from.QueryRow(`SELECT sender, chat, name, conversation, paired, heard, code, code_expires, tries_left
+	err = from.QueryRow(`SELECT sender, chat, name, conversation, briefing, paired, heard, code, code_expires, tries_left
 		FROM channel_pairings WHERE channel = ?`, string(name)).Scan(
-		&p.sender, &p.chat, &p.name, &p.conversation, store.Millis{Into: &p.paired}, store.Millis{Into: &p.heard},
+		&p.sender, &p.chat, &p.name, &p.conversation, &p.briefing, store.Millis{Into: &p.paired}, store.Millis{Into: &p.heard},
 		&p.code, store.Millis{Into: &p.codeExpires}, &p.triesLeft)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	readable = "Albert reads text, and files that are text, PDF, Word or Excel. It cannot take photos, recordings or other media here."
+	readable = "Albert reads text, and files that are text, PDF, Word or Excel. It cannot take photos, recordings or other media here"
 	// noWords stands in for the owner's text when there are only attachments.
 	noWords = "(sent without a message)"
 )
@@ -70,6 +70,13 @@ func (l *Line) begin(ctx context.Context, s stored) (api.Turn, error) {
 		return api.Turn{}, err
 	}
 	request.Conversation = p.conversation
+	if p.briefing != "" {
+		request.Attachments = append(request.Attachments, api.Attachment{Name: "a job's reply that the owner was last sent", Text: p.briefing})
+		// It is offered once, so that one which does not fit cannot refuse every message.
+		if _, err := l.Courier.db.Exec(`UPDATE channel_pairings SET briefing = '' WHERE channel = ? AND briefing = ?`, string(l.Name), p.briefing); err != nil {
+			return api.Turn{}, err
+		}
+	}
 	turn, err := l.Agent.StartFrom(agent.Origin{Channel: l.Name, Turn: s.turn}, request)
 	if isRefusal(err) && p.conversation != "" {
 		err = fmt.Errorf("%w. /new starts a new conversation", err)
@@ -117,7 +124,7 @@ func (l *Line) read(ctx context.Context, file File) (api.Attachment, error) {
 // follow puts a turn's cards to the owner, and then posts its reply. A turn that
 // is cut short by a restart is followed again after it.
 func (l *Line) follow(ctx context.Context, s stored, turn api.Turn) error {
-	if err := l.continueIn(turn.Conversation); err != nil {
+	if _, err := l.Courier.db.Exec(`UPDATE channel_pairings SET conversation = ? WHERE channel = ?`, turn.Conversation, string(l.Name)); err != nil {
 		return err
 	}
 	return l.Agent.Watch(ctx, turn.ID, 0, func(events []api.Event) (err error) {
@@ -132,9 +139,4 @@ func (l *Line) follow(ctx context.Context, s stored, turn api.Turn) error {
 		}
 		return err
 	})
-}
-
-func (l *Line) continueIn(conversation string) error {
-	_, err := l.Courier.db.Exec(`UPDATE channel_pairings SET conversation = ? WHERE channel = ?`, conversation, string(l.Name))
-	return err
 }

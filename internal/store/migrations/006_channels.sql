@@ -12,6 +12,8 @@ CREATE TABLE channel_pairings (
     paired       INTEGER NOT NULL DEFAULT 0,
     heard        INTEGER NOT NULL DEFAULT 0,
     conversation TEXT NOT NULL DEFAULT '',
+    -- The reply of the last job that the owner was sent, until the agent has seen it too.
+    briefing     TEXT NOT NULL DEFAULT '',
     code         TEXT NOT NULL DEFAULT '',
     code_expires INTEGER NOT NULL DEFAULT 0,
     tries_left   INTEGER NOT NULL DEFAULT 0
