@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { expect } from "vitest";
 import { cardOf, click, ended, say, sees, test, visit } from "./rig";
 import { listen } from "./rig/listen";
@@ -44,9 +45,9 @@ test("a stream that is cut in mid-event again and again loses and doubles nothin
   let connections = 0;
   page.on("request", (request) => request.url().endsWith("/watch") && connections++);
   const words = Array.from({ length: 25 }, (_, n) => `wörd${n} `);
-  model.script({
-    text: [...words.flatMap((word, n) => [word, new Promise((go) => setTimeout(go, 40 * n))]), hold().held],
-  });
+  const watched = page.waitForResponse("**/watch");
+  const paced = words.flatMap((word, n) => [watched.then(() => pause(20 * n)), word]);
+  model.script({ text: [...paced, hold().held] });
   await say(page, "Count");
   await sees(page, "wörd24");
   expect(await page.locator(".prose").innerText()).toBe(words.join("").trim());

@@ -13,6 +13,7 @@ const looks = [
 async function look(page: Page, name: string) {
   await page.locator('.loading, .review[aria-busy="true"]').first().waitFor({ state: "detached" });
   for (const { name: variant, width, height, colorScheme } of looks) {
+    if (variant === "dark" && !process.env.SHOTS) continue; // only its colours differ
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme });
     const spilling = await page
