@@ -29,8 +29,9 @@ var shelves = [...]shelf{factShelf, noteShelf, turnShelf}
 
 // createShelf leaves splitting and folding to words; the tokenizer only takes
 // off endings. secure-delete removes a deleted row's words from the index itself.
+// Small pages and few segments make it cheap to seek, which is most of a search.
 const createShelf = `CREATE VIRTUAL TABLE %[1]s USING fts5(words, tokenize = 'porter ascii', detail = none, columnsize = 0);
-	INSERT INTO %[1]s (%[1]s, rank) VALUES ('secure-delete', 1);`
+	INSERT INTO %[1]s (%[1]s, rank) VALUES ('secure-delete', 1), ('pgsz', 500), ('automerge', 2);`
 
 // loadIndex gives the connection the full-text extension, at its first use.
 func (b *Book) loadIndex() error {

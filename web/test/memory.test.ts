@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { json } from "node:stream/consumers";
 import { expect } from "vitest";
 import { click, sees, test, visit } from "./rig";
 
@@ -17,7 +17,7 @@ test("the owner adds, edits, finds, exports and forgets a memory", async ({ page
   await sees(page, "I run a <b>café</b>.");
 
   const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Export")]);
-  const exported: unknown = JSON.parse(await readFile(await download.path(), "utf8"));
+  const exported = await json(await download.createReadStream());
   expect(exported).toEqual(JSON.parse(await albert.feed("", "memory", "export")));
 
   await page.getByRole("searchbox").fill("plumber");

@@ -23,10 +23,9 @@ export function MemoryPage() {
       lead="Your own words open each new conversation. Anything else is low-trust: it is only found by a search, and expires."
     >
       <Add />
-      <div className="row">
+      <search className="filters memory">
         <input
           type="search"
-          className="grow"
           aria-label="Search"
           placeholder="Search memories and conversations"
           value={typed}
@@ -42,7 +41,7 @@ export function MemoryPage() {
         <button type="button" disabled={download.isPending} onClick={() => download.mutate()}>
           Export
         </button>
-      </div>
+      </search>
       <AdminProblem error={download.error} />
       {query ? <Found query={query} /> : <Listed trust={trust || undefined} />}
     </Page>
@@ -109,7 +108,7 @@ function Add() {
         <button type="submit" className="primary" disabled={add.isPending}>
           Remember
         </button>
-        <label className="row">
+        <label className="check">
           <input type="checkbox" checked={pending} onChange={(e) => setPending(e.target.checked)} />
           Something to do later
         </label>
