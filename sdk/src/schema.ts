@@ -871,6 +871,8 @@ export type Settings = {
   daily_tokens: number;
   steps_per_turn: number;
   undo_mb: number;
+  /** TimeZone is the owner's IANA zone. Empty means the machine's. */
+  time_zone: string;
   /** ContextTokens is the size of the model's context. Left out, it stays as it is. */
   context_tokens?: number;
   /** Provider, BaseURL and JudgeModel are shown here, and cannot be set here. */

@@ -34,6 +34,7 @@ test("the owner adds Telegram, pairs a phone and removes it", async ({ page, alb
   expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain("decoy-bot-token");
 
   await click(page, "Remove");
+  await click(page, "Remove and unpair");
   await sees(page, "No messenger");
   expect(await albert.feed("", "secret", "list")).not.toContain("telegram");
 });

@@ -3,6 +3,7 @@ import { callAndRestart } from "../api/client";
 import { useAction, useCall, useRoute } from "../api/queries";
 import { type Channel, routes } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { Fact } from "../ui/Facts";
 import { plural } from "../ui/format";
 import { Notice, Sentence } from "../ui/Notice";
@@ -68,9 +69,7 @@ function Card({ channel }: { channel: Channel }) {
       </div>
       <footer>
         <small>{channel.unsent > 0 && `${plural(channel.unsent, "message")} not sent yet.`}</small>
-        <button type="button" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Remove
-        </button>
+        <AskFirst label="Remove" sure="Remove and unpair" disabled={remove.isPending} onClick={() => remove.mutate()} />
         <button type="button" className="primary" disabled={pair.isPending} onClick={() => pair.mutate({ id })}>
           {channel.owner ? "Pair another phone" : "Pair a phone"}
         </button>
