@@ -88,7 +88,7 @@ func Terms(job api.NewJob) []api.Detail {
 		{Name: "Recipients", Text: orNone(job.Recipients)},
 		{Name: "Credentials", Text: orNone(job.Credentials)},
 		{Name: "Web search", Text: search},
-		{Name: "Results go to", Text: cmp.Or(job.Channel, "the paired phone, or else alerts")},
+		{Name: "Results to", Text: cmp.Or(job.Channel, "the paired phone, or else alerts")},
 	}
 }
 

@@ -30,6 +30,7 @@ test("the owner adds a job, runs it, pauses it and removes it", async ({ page })
       await page.screenshot({ path: `${process.env.SHOTS}/jobs-${width}.png`, animations: "disabled" });
   }
   await click(card, "Remove");
+  await click(card, "Remove it and its record");
   await sees(page, "No jobs yet");
 });
 

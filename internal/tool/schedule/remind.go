@@ -24,9 +24,9 @@ const (
 // Remind gives remind.
 func (p Planner) Remind() tool.Tool {
 	return tool.Tool{
-		Name: "remind", Description: "Tell the owner text after minutes, or at local [YYYY-MM-DD ]HH:MM.",
+		Name: "remind", Description: "Tell the owner text in minutes, or at [YYYY-MM-DD ]HH:MM.",
 		Schema:   json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"},"minutes":{"type":"number"},"at":{"type":"string"}},"required":["text"]}`),
-		Describe: tool.Typed(p.describeReminder),
+		Describe: strictly(p.describeReminder),
 	}
 }
 

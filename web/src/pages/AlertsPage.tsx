@@ -15,6 +15,7 @@ const titles: Record<string, string> = {
   halt: "A conversation was halted",
   call: "A call needs checking",
   files: "Some files need checking",
+  channel: "A message for you",
   audit: "The audit log was changed",
 };
 

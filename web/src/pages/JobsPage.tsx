@@ -4,6 +4,7 @@ import { useCall, useRoute } from "../api/queries";
 import { type Job, type JobRun, type NewJob, type Reminder, routes } from "../api/schema";
 import { ConversationLink } from "../chat/Conversations";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { Badge, Labels } from "../ui/Badge";
 import { Fact } from "../ui/Facts";
 import { Fold } from "../ui/Fold";
@@ -78,7 +79,7 @@ function Card({ job }: { job: Job }) {
   const run = useCall(routes.runJob);
   const toggle = useCall(job.paused ? routes.resumeJob : routes.pauseJob);
   const remove = useCall(routes.removeJob);
-  const button = (label: string, action: typeof run | typeof remove) => (
+  const button = (label: string, action: typeof run | typeof toggle) => (
     <button type="button" disabled={action.isPending} onClick={() => action.mutate({ id: job.name })}>
       {label}
     </button>
@@ -109,7 +110,14 @@ function Card({ job }: { job: Job }) {
         </button>
         {button("Run now", run)}
         {!job.system && button(job.paused ? "Resume" : "Pause", toggle)}
-        {!job.system && button("Remove", remove)}
+        {!job.system && (
+          <AskFirst
+            label="Remove"
+            sure="Remove it and its record"
+            disabled={remove.isPending}
+            onClick={() => remove.mutate({ id: job.name })}
+          />
+        )}
       </footer>
     </article>
   );

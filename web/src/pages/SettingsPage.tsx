@@ -32,6 +32,7 @@ const groups: Record<string, [name: Name, label: string, hint: string][]> = {
     ["steps_per_turn", "Steps a turn", "Requests to the model."],
     ["undo_mb", "Room for undo (MB)", "Holds replaced files."],
   ],
+  Time: [["time_zone", "Time zone", "For new jobs and reminders, such as Europe/Berlin. Empty takes the machine's."]],
 };
 
 const typed = (value: Settings[Name]) => (Array.isArray(value) ? value.join("\n") : String(value));
