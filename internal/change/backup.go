@@ -92,13 +92,13 @@ func Relocate(dir string, move func(path string) string) (lost []error, err erro
 }
 
 func (r *record) relocate(move func(string) string) {
-	renamed := map[string]string{}
+	var renamed []string
 	for _, s := range r.Steps {
 		s.Before.Owned, s.After.Owned = false, false
 		for _, path := range []*string{&s.Path, &s.From, &s.Was} {
 			if old := *path; old != "" {
 				*path = move(old)
-				renamed[shown(old)] = shown(*path)
+				renamed = append(renamed, " "+shown(old), " "+shown(*path))
 			}
 		}
 	}
@@ -110,13 +110,12 @@ func (r *record) relocate(move func(string) string) {
 		rules[move(path)] = text
 	}
 	r.Marks.Rules = rules
-	// The diff keeps its text, which is what the owner approves; only its headings move.
+	// The diff keeps its content, which is what the owner approves; only its headings move.
 	var diff strings.Builder
+	rename := strings.NewReplacer(renamed...)
 	for line := range strings.Lines(r.Diff) {
-		for _, heading := range []string{"--- ", "+++ ", "rename from ", "rename to "} {
-			if old, found := strings.CutPrefix(strings.TrimSuffix(line, "\n"), heading); found && renamed[old] != "" {
-				line = heading + renamed[old] + "\n"
-			}
+		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") || !strings.ContainsAny(line[:1], " +-") {
+			line = rename.Replace(line)
 		}
 		diff.WriteString(line)
 	}

@@ -86,7 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.grantsCommand(), a.alertsCommand(), a.auditCommand(), a.usageCommand())
 	section("Set the rules", a.foldersCommand(), a.toolsCommand(), a.mcpCommand(), a.skillsCommand(), a.constitutionCommand(), a.explainCommand(), a.judgeCommand(),
 		a.secretCommand(), a.accountCommand(), a.mailCommand(), a.contactsCommand(), a.channelCommand(), a.calendarCommand(), a.searchCommand(), a.browserCommand(), a.configCommand(), a.sealCommand())
-	section("Run", a.initCommand(), a.serveCommand(), a.statusCommand(), a.serviceCommand(), a.backupCommand(), a.restoreCommand(), a.doctorCommand(), a.versionCommand())
+	section("Run", a.initCommand(), a.serveCommand(), a.statusCommand(), a.serviceCommand(), a.backupCommand(), a.restoreCommand(), a.importCommand(), a.doctorCommand(), a.versionCommand())
 	return root
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -57,10 +56,7 @@ func (a *app) addSkill(ctx context.Context, c *client.Client, folder string, yes
 }
 
 func (a *app) showSkill(skill api.Skill) {
-	// The bar keeps its text from passing for Albert's.
-	for line := range strings.Lines(skill.Text) {
-		a.printf("│ %s\n", strings.TrimRight(line, "\r\n"))
-	}
+	a.quote(skill.Text)
 	a.printf("\n")
 	table(a, "FILE SIZE KIND", skill.Files, func(f api.SkillFile) []string {
 		return []string{f.Name, size(f.Size), map[bool]string{true: "program", false: "file"}[f.Executable]}
