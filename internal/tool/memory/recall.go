@@ -29,7 +29,7 @@ type question struct {
 func (k *Keeper) recallTool() tool.Tool {
 	return tool.Tool{
 		Name:        recallName,
-		Description: "Search memories and past conversations by keywords.",
+		Description: "Search memories and past conversations.",
 		Schema:      json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"],"additionalProperties":false}`),
 		Describe:    tool.Typed(k.describeRecall),
 	}

@@ -25,7 +25,7 @@ type note struct {
 func (k *Keeper) rememberTool() tool.Tool {
 	return tool.Tool{
 		Name:        rememberName,
-		Description: "Keep a fact, or a pending to-do. Copy the owner's whole sentence exactly: reworded, quoted or pasted text is low-trust and expires.",
+		Description: "Keep a fact or pending to-do. Copy the owner's whole sentence: reworded, quoted or pasted text is low-trust.",
 		Schema:      json.RawMessage(rememberSchema),
 		Describe: tool.Typed(func(scope tool.Scope, n note) (tool.Action, error) {
 			text, err := memory.Clean(n.Text)
