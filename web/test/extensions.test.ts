@@ -13,6 +13,7 @@ test("the owner reads a skill, installs it and removes it", async ({ page, alber
   await click(page, "Accept and restart");
   await sees(page, "What is in it");
   await click(page, "Remove");
+  await click(page, "Remove for good");
   await sees(page, "No skill is installed");
 });
 
@@ -47,5 +48,6 @@ test("the owner adds an MCP server, declares its tool and accepts a change", asy
   await sees(page, "Accept the changes to wiki?");
   await click(page, "Accept and restart");
   await click(page, "Remove");
+  await click(page, "Remove for good");
   await sees(page, "No MCP server is set up");
 });

@@ -1,3 +1,4 @@
+import { AskFirst } from "../ui/AskFirst";
 import { Plug } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { callAndRestart } from "../api/client";
@@ -62,9 +63,7 @@ function Server({ server }: { server: MCPServer }) {
         <button type="button" disabled={busy} onClick={() => check.mutate({ id: server.name })}>
           Check for changes
         </button>
-        <button type="button" disabled={busy} onClick={() => remove.mutate()}>
-          Remove
-        </button>
+        <AskFirst label="Remove" sure="Remove for good" disabled={busy} onClick={() => remove.mutate()} />
       </footer>
     </article>
   );

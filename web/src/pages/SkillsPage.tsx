@@ -1,3 +1,4 @@
+import { AskFirst } from "../ui/AskFirst";
 import { BookOpen } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { callAndRestart } from "../api/client";
@@ -34,9 +35,7 @@ function Installed({ skill }: { skill: Skill }) {
     <article className="card padded stack" aria-label={skill.name}>
       <header className="row">
         <h2 className="grow">{skill.name}</h2>
-        <button type="button" className="small" disabled={remove.isPending} onClick={() => remove.mutate()}>
-          Remove
-        </button>
+        <AskFirst label="Remove" sure="Remove for good" className="small" disabled={remove.isPending} onClick={() => remove.mutate()} />
       </header>
       <p className="wrap">{spell(skill.description)}</p>
       <Fold summary="What is in it">
