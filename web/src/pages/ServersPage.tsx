@@ -1,10 +1,10 @@
-import { AskFirst } from "../ui/AskFirst";
 import { Plug } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useCall, useRoute } from "../api/queries";
 import { type Changes, type MCPServer, type MCPTool, routes } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { Badge } from "../ui/Badge";
 import { Fact } from "../ui/Facts";
 import { Field } from "../ui/Field";

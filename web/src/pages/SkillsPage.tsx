@@ -1,10 +1,10 @@
-import { AskFirst } from "../ui/AskFirst";
 import { BookOpen } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useCall, useRoute } from "../api/queries";
 import { routes, type Skill } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
+import { AskFirst } from "../ui/AskFirst";
 import { Fact } from "../ui/Facts";
 import { Field } from "../ui/Field";
 import { Fold } from "../ui/Fold";
@@ -35,7 +35,13 @@ function Installed({ skill }: { skill: Skill }) {
     <article className="card padded stack" aria-label={skill.name}>
       <header className="row">
         <h2 className="grow">{skill.name}</h2>
-        <AskFirst label="Remove" sure="Remove for good" className="small" disabled={remove.isPending} onClick={() => remove.mutate()} />
+        <AskFirst
+          label="Remove"
+          sure="Remove for good"
+          className="small"
+          disabled={remove.isPending}
+          onClick={() => remove.mutate()}
+        />
       </header>
       <p className="wrap">{spell(skill.description)}</p>
       <Fold summary="What is in it">
