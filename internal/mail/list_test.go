@@ -22,6 +22,7 @@ func TestListFilters(t *testing.T) {
 	for filter, want := range map[Filter]string{
 		{}:                                       "Budget,Old news,Lunch",
 		{Unread: true}:                           "Budget,Lunch",
+		{Query: "is:unread canteen"}:             "Lunch",
 		{Query: "canteen"}:                       "Old news,Lunch",
 		{Query: "Grüße"}:                         "Lunch",
 		{Query: "FROM:bob canteen"}:              "Lunch",
@@ -39,6 +40,8 @@ func TestListFilters(t *testing.T) {
 	wantError(t, err, "no such folder", mailtest.Sent)
 	_, _, err = c.List(t.Context(), Filter{Query: "since:May"}, 1)
 	wantError(t, err, "since:2027-01-31")
+	_, _, err = c.List(t.Context(), Filter{Query: "has:attachment"}, 1)
+	wantError(t, err, "a query has no has:")
 }
 
 // fill doubles the inbox, on the server, until it holds n messages.
