@@ -93,7 +93,7 @@ func wantIn(t *testing.T, text string, parts ...string) {
 
 const form = `<p hidden>UNSEEN</p><div id=host></div><iframe src="http://other.test/frame"></iframe>
 <form method=post action=/sent target=_blank onsubmit="return confirm('Sure?')">
-<label>Name <input name=name required maxlength=9></label><input name=day type=date><input name=off disabled>
+<label>Name <input name=name required maxlength=9></label><label>Date: * <input name=day type=date></label><input name=off disabled>
 <label>Size <select name=size><option value=s>Small<option value=l>Large</select></label>
 <label><input type=checkbox name=agree style="display:none">I agree</label>
 <input name=a placeholder=Line><input name=b placeholder=Line><button>Send</button></form>
@@ -115,7 +115,7 @@ func TestFillingAForm(t *testing.T) {
 	for _, step := range [][4]string{
 		{"click", "Send", "", "invalid"}, {"fill", "Name", "far too long", "value"}, {"fill", "day", "tomorrow", "value"},
 		{"fill", "off", "x", "disabled"}, {"fill", "Size", "x", "kind"}, {"select", "Size", "Huge", "option"},
-		{"fill", "name", `Zoë "');`}, {"fill", "day", "2030-12-31"}, {"select", "Size", "large"}, {"click", "I agree"},
+		{"fill", "name", `Zoë "');`}, {"fill", "Date", "2030-12-31"}, {"select", "Size", "large"}, {"click", "I agree"},
 		{"fill", "Line (2)", "two"}, {"click", "Send"},
 	} {
 		var got StepError

@@ -93,7 +93,10 @@
     const all = controls();
     const byName = all.find(({ name }) => fold(name) === fold(target));
     const byAttribute = all.filter(({ element }) => element.getAttribute("name") === target || element.id === target);
-    return (byName ?? (byAttribute.length === 1 ? byAttribute[0] : undefined))?.element;
+    // "Name" means "Name *" or "Name:", unless it could mean two.
+    const bare = (words) => fold(words).replace(/^[*\s]+|[*:\s]+$/g, "");
+    const byBareName = all.filter(({ name }) => bare(target) !== "" && bare(name) === bare(target));
+    return (byName ?? [byAttribute, byBareName].find((matches) => matches.length === 1)?.[0])?.element;
   }
 
   function announce(element) {

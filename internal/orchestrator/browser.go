@@ -40,7 +40,7 @@ func (c *core) browserRoutes(current *registry.Browser) func(*server.Server, *ht
 				return api.Invalid("%v", err)
 			}
 			if err := chromium.Probe(context.Background(), c.backend, c.sealed.SandboxLimits(), program); err != nil {
-				return api.Invalid("%s does not work in the sandbox: %v; it must be Chromium's own executable, not a wrapper script", program, err)
+				return api.Invalid("%s does not work in the sandbox: %v; it must be Chromium's own executable, not a wrapper script; `albert browser enable` alone looks for that", program, err)
 			}
 			return save("Turned the browser on: "+program, &registry.Browser{Program: program})
 		})
