@@ -89,14 +89,30 @@ func argumentsOf(saved []byte, original map[string]json.RawMessage) (json.RawMes
 			return nil, fmt.Errorf("line %d is not `name: value`; keep a blank line above the text", number+1)
 		}
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if fields[name] = value; json.Valid([]byte(value)) {
+		switch {
+		case json.Valid([]byte(value)):
 			fields[name] = json.RawMessage(value)
+		case slices.Contains([]string{"to", "cc", "bcc", "guests"}, name) && !strings.HasPrefix(value, "["):
+			fields[name] = splitAddresses(value)
+		default:
+			fields[name] = value
 		}
 	}
 	if body := bodyOf(original); body != "" {
 		fields[body] = text
 	}
 	return json.Marshal(fields)
+}
+
+// splitAddresses reads a list as a mail program takes it.
+func splitAddresses(line string) []string {
+	addresses := []string{}
+	for one := range strings.SplitSeq(line, ",") {
+		if one = strings.TrimSpace(one); one != "" {
+			addresses = append(addresses, one)
+		}
+	}
+	return addresses
 }
 
 // draftAlways adds a card's standing rule to the draft of the constitution.

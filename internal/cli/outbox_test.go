@@ -15,6 +15,7 @@ func TestAnOutboxItemReadsBackAsItWasWrittenOrEdited(t *testing.T) {
 		letter: original,
 		"\ufeff" + strings.ReplaceAll(letter, "\n", "\r\n"): original,
 		"subject: Re: plain words\n\nBye":                   `{"body":"Bye","subject":"Re: plain words"}`,
+		"to: a@example.com, b@example.com,\ncc:\n\nBye":     `{"body":"Bye","cc":[],"to":["a@example.com","b@example.com"]}`,
 		"Hi, I removed the blank line":                      "line 1 is not",
 	} {
 		got, err := argumentsOf([]byte(saved), fields)
