@@ -68,6 +68,9 @@ func TestAnAccountIsSavedOnlyAfterARealLogin(t *testing.T) {
 	}
 	WantIn(t, a.Refuse("account", "add", box.Address), "--imap is missing")
 	WantIn(t, a.Refuse(box.AddCommand()...), "not empty")
+	early := a.Refuse(append(box.AddCommand(), "--imap", "imap://"+box.IMAP)...)
+	WantIn(t, early, "as host:port")
+	WantNotIn(t, early, "password")
 	for want, tc := range map[string]struct {
 		password string
 		flags    []string

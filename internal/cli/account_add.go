@@ -103,7 +103,8 @@ func (a *app) accountSettings(given, usual api.Account) (api.Account, error) {
 	if s.CalDAV == noServer {
 		s.CalDAV = ""
 	}
-	return s, nil
+	// A mistake should show before the password is typed.
+	return s, registry.Account{IMAP: s.IMAP, SMTP: s.SMTP, CalDAV: s.CalDAV, Issuer: s.Issuer}.CheckServers()
 }
 
 // accountServers asks for the servers of a provider that Albert does not know.

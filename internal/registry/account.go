@@ -60,6 +60,11 @@ func (a Account) Check() error {
 	case a.Auth == GoogleAuth && a.ClientID == "":
 		return errors.New("signing in with Google needs the ID of an OAuth client of the Desktop type")
 	}
+	return a.CheckServers()
+}
+
+// CheckServers is the part of Check that is about the servers' addresses.
+func (a Account) CheckServers() error {
 	return errors.Join(
 		checkMailServer("IMAP", a.IMAP, "imap.example.com:993"), checkMailServer("SMTP", a.SMTP, "smtp.example.com:465"),
 		checkAccountURL("CalDAV URL", a.CalDAV), checkAccountURL("issuer", a.Issuer),
