@@ -110,6 +110,15 @@ func TestATypedLinkIsReadWithoutAQuestion(t *testing.T) {
 	WantOutcomes(t, askTyping(a, "Sum this up.", link, webFetch(link)), "denied") // piped text is not the owner's
 }
 
+func TestAPageWithNoTextPointsToTheBrowser(t *testing.T) {
+	t.Parallel()
+	a := New(t)
+	site := serveWebsite(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html><script>build()</script>") })
+	a.Model.Script(Use("web_fetch", "url", site.URL))
+	a.Run("ask", "Read "+site.URL)
+	WantIn(t, a.Heard(modeltest.Agent), "albert browser enable")
+}
+
 func TestAnUntrustedSitesAnswerGoesToTheOwner(t *testing.T) {
 	t.Parallel()
 	a, site := New(t), newWebsite(t)

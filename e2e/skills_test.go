@@ -66,6 +66,7 @@ func TestSkillWithALinkOrPipeIsRefused(t *testing.T) {
 	Must(t, syscall.Mkfifo(a.Path("piped/pipe"), 0o600))
 	WantIn(t, a.Refuse("skills", "add", "--yes", "work/piped"), "is a pipe")
 	WantIn(t, a.Refuse("skills", "add", "--yes", "work"), "has no SKILL.md")
+	WantIn(t, a.Refuse("skills", "add", "--yes", a.Write("notes.zip", "PK")), "unpack it")
 	a.Write("climbs/SKILL.md", "---\nname: ../up\ndescription: x\n---\n")
 	WantIn(t, a.Refuse("skills", "add", "--yes", "work/climbs"), "its name must be")
 	Want(t, "the skills", len(List[api.Skill](a, "skills", "list")), 0)

@@ -88,8 +88,11 @@ func newEditor(edit Edit) (*editor, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(edit.Cells)) {
 		at, ok := parseAddress(strings.TrimSpace(name))
-		if _, twice := e.typed[at]; !ok || twice {
-			return nil, fmt.Errorf("%q is not the address of one more cell, such as B2", name)
+		if !ok {
+			return nil, fmt.Errorf("%q is not the address of a single cell, such as B2", name)
+		}
+		if _, twice := e.typed[at]; twice {
+			return nil, fmt.Errorf("%q is given twice", name)
 		}
 		e.typed[at] = edit.Cells[name]
 	}

@@ -108,7 +108,7 @@ func TestEditsThatAreRefused(t *testing.T) {
 		`one of "Budget", "Tom's summary", "Old"`: {budget(t), "", parts{"A1": "1"}},
 		`"XFE1" is not the address`:               {array, "", parts{"XFE1": "1"}},
 		`"A1:B2" is not the address`:              {array, "", parts{"A1:B2": "1"}},
-		`"a1" is not the address`:                 {array, "", parts{"A1": "1", "a1": "2"}},
+		`"a1" is given twice`:                     {array, "", parts{"A1": "1", "a1": "2"}},
 		"merged cell A7:B7; set A7":               {budget(t), "Budget", parts{"B7": "1"}},
 		`table "Pairs"`:                           {budget(t), "Tom's summary", parts{"B3": "x"}},
 		"array formula in B1:B2":                  {array, "", parts{"B2": "1"}},

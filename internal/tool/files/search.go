@@ -115,7 +115,8 @@ func collect(batches <-chan batch, room int) string {
 		}
 	}
 	if lines == 0 {
-		out.WriteString("[No matches. Letter case counts unless the pattern starts with (?i). Binary and git-ignored files are skipped.]\n")
+		out.WriteString("[No matches. Letter case counts unless the pattern starts with (?i). Binary and git-ignored files are skipped. " +
+			"So are PDF, Word and Excel files: use read_file.]\n")
 	}
 	if unread > 0 {
 		fmt.Fprintf(&out, "[Not searched: %s, unreadable or over %d MiB.]", count(unread, "file"), maxWholeBytes>>20)

@@ -82,6 +82,8 @@ func Explain(ctx context.Context, err error) error {
 		return errors.New("the server's TLS certificate is not valid")
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return errors.New("the server speaks http, not https")
+	case errors.As(err, new(tls.RecordHeaderError)):
+		return errors.New("the server does not speak https; it may speak http")
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return errors.New("nothing listens at that address")
 	case errors.As(err, &operation) && operation.Op == "dial":

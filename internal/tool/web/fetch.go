@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"albert/internal/egress"
@@ -178,6 +179,9 @@ func (v Visit) read(ctx context.Context, question string) (tool.Result, error) {
 	answer, err := v.Reader.Answer(ctx, v.scope, question, text)
 	if err != nil {
 		return tool.Result{}, err
+	}
+	if strings.TrimSpace(text) == "" {
+		answer += " The page may need JavaScript, which only the browser tool runs; the owner turns that on with `albert browser enable`."
 	}
 	heading := "The reader's answer about " + last.url.Host + " (untrusted):\n"
 	return tool.Result{Text: heading + answer, Withheld: !v.Trusted(last)}, nil

@@ -3,10 +3,12 @@ package web
 import (
 	"compress/gzip"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -177,6 +179,12 @@ func TestBadServersGetAClearFailure(t *testing.T) {
 				t.Errorf("got %v, want %q", err, tc.want)
 			}
 		})
+	}
+}
+
+func TestAServerWithoutTLSIsNamedAsSuch(t *testing.T) {
+	if err := Explain(t.Context(), &url.Error{Err: tls.RecordHeaderError{}}); !strings.Contains(err.Error(), "does not speak https") {
+		t.Errorf("got %v", err)
 	}
 }
 
