@@ -82,7 +82,7 @@ func TestAPrivateEventIsChangedWithoutAQuestionAndEachChangeIsUndone(t *testing.
 	turn := a.Ask(newEvent("Dentist; bring X, Y"))
 	WantOutcomes(t, turn, "done")
 	Want(t, "the tier", turn.Calls[0].Tier, 2)
-	WantIn(t, turn.Calls[0].Summary, "to undo")
+	WantIn(t, strings.Join(turn.Calls[0].Notes, "\n"), "ask Albert to undo u")
 	WantIn(t, user.Text(personalCalendar), `SUMMARY:Dentist\; bring X\, Y`, "DTSTART:20270302T090000Z", "DTEND:20270302T100000Z")
 	WantOutcomes(t, a.Ask(undoEvent(a)), "done")
 	WantNotIn(t, user.Text(personalCalendar), "Dentist")
@@ -103,12 +103,24 @@ func TestAPrivateEventIsChangedWithoutAQuestionAndEachChangeIsUndone(t *testing.
 	Want(t, "the calendar after the undo", user.Text(personalCalendar), before)
 }
 
+func TestACalendarsTitleNamesItUnlessTwoAccountsHaveIt(t *testing.T) {
+	a, _ := withCalendar(t)
+	a.Run("calendar", "shared", "personal")
+	WantNotIn(t, a.Run("calendar", "list"), "private")
+	a.Run("calendar", "private", "personal")
+	WantIn(t, a.Run("calendar", "list"), "private")
+
+	a.Feed(calendartest.Password, append(calendartest.New(t).AddCommand(), "--name", "office")...)
+	WantIn(t, a.Refuse("calendar", "private", "personal"), "several calendars")
+}
+
 func TestACalendarAsksUnlessTheOwnerCalledItPrivate(t *testing.T) {
 	a, user := withCalendar(t)
 	user.AddCalendar("lookalike", personalCalendar)
 	user.AddCalendar("team", "Team")
 	turn := a.Ask(newEvent("Mine", "calendar", personalCalendar), newEvent("Ours", "calendar", "team"), newEvent("Lost", "calendar", "none"))
 	WantOutcomes(t, turn, "done denied failed")
+	WantNotIn(t, turn.Calls[1].Summary+strings.Join(turn.Calls[1].Notes, ""), "undo")
 	WantIn(t, user.Text(personalCalendar), "Mine")
 	WantNotIn(t, user.Text("lookalike")+user.Text("team"), "VEVENT")
 	WantIn(t, a.Refuse("calendar", "private", "home/none"), "albert calendar list")

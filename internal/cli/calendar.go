@@ -12,7 +12,7 @@ import (
 func (a *app) calendarCommand() *cobra.Command {
 	list := listing[api.Calendar]{
 		short: "List the calendars", example: "albert calendar list",
-		fetch: all(api.ListCalendars), empty: "There are no calendars. Give a CalDAV URL to `albert account add`.",
+		fetch: all(api.ListCalendars), empty: "There are no calendars. Give a CalDAV URL to `albert account add`; if you have, make a calendar in a calendar program.",
 		header: "NAME CHANGES URL",
 		row:    func(c api.Calendar) []string { return []string{c.Name, calendarChanges(c), c.URL} },
 	}.command(a)

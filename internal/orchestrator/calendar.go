@@ -66,7 +66,7 @@ func (d *calendarDesk) list(ctx context.Context, _ api.None) ([]api.Calendar, er
 
 func (d *calendarDesk) mark(ctx context.Context, mark api.CalendarMark) (api.None, error) {
 	// Taking a mark back needs no server, since the calendar may have gone.
-	kept := slices.DeleteFunc(slices.Clone(d.private), func(p registry.PrivateCalendar) bool { return strings.EqualFold(p.Name, mark.Name) })
+	kept := slices.DeleteFunc(slices.Clone(d.private), func(p registry.PrivateCalendar) bool { return namesCalendar(mark.Name, p.Name) })
 	if !mark.Private && len(kept) < len(d.private) {
 		return api.None{}, d.save("marked a calendar as shared", kept)
 	}
@@ -74,11 +74,10 @@ func (d *calendarDesk) mark(ctx context.Context, mark api.CalendarMark) (api.Non
 	if err != nil {
 		return api.None{}, err
 	}
-	i := slices.IndexFunc(calendars, func(c api.Calendar) bool { return strings.EqualFold(c.Name, mark.Name) })
-	if i < 0 {
-		return api.None{}, api.NotFound("there is no calendar %q; see `albert calendar list`", mark.Name)
+	found, err := pickCalendar(calendars, mark.Name)
+	if err != nil {
+		return api.None{}, err
 	}
-	found := calendars[i]
 	kept = slices.DeleteFunc(kept, func(p registry.PrivateCalendar) bool { return p.URL == found.URL })
 	switch {
 	case !mark.Private:
@@ -88,6 +87,23 @@ func (d *calendarDesk) mark(ctx context.Context, mark api.CalendarMark) (api.Non
 	}
 	account, _, _ := strings.Cut(found.Name, "/")
 	return api.None{}, d.save("marked a calendar as private", slices.Insert(kept, 0, registry.PrivateCalendar{Account: account, Name: found.Name, URL: found.URL}))
+}
+
+// namesCalendar reports whether typed is a calendar's name, with or without its account.
+func namesCalendar(typed, name string) bool {
+	_, title, _ := strings.Cut(name, "/")
+	return strings.EqualFold(typed, name) || !strings.Contains(typed, "/") && strings.EqualFold(typed, title)
+}
+
+func pickCalendar(calendars []api.Calendar, typed string) (api.Calendar, error) {
+	calendars = slices.DeleteFunc(calendars, func(c api.Calendar) bool { return !namesCalendar(typed, c.Name) })
+	switch {
+	case len(calendars) == 0:
+		return api.Calendar{}, api.NotFound("there is no calendar %q; see `albert calendar list`", typed)
+	case len(calendars) > 1 && !strings.Contains(typed, "/"):
+		return api.Calendar{}, api.Invalid("several calendars are called %q; give a whole name from `albert calendar list`", typed)
+	}
+	return calendars[0], nil
 }
 
 func (d *calendarDesk) save(summary string, private []registry.PrivateCalendar) error {

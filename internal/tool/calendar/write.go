@@ -54,9 +54,6 @@ func (w *write) action() (tool.Action, error) {
 		effects.Destinations = append(effects.Destinations, gate.Destination{Kind: gate.Site, Name: site})
 	}
 	summary := w.deed + ": " + w.options.label(w.record)
-	if !w.Guests.Any() {
-		summary += " (to undo: ask Albert to undo " + w.undo + ")"
-	}
 	return tool.Action{Effects: effects, Summary: summary, Outbox: outward, Freeze: w.freeze, Run: w.run}, nil
 }
 
@@ -97,6 +94,8 @@ func (w *write) findCalendar(ctx context.Context) (home calendar.Calendar, err e
 	switch {
 	case err != nil:
 		return home, err
+	case len(calendars) == 0 && w.Calendar+w.named == "":
+		return home, errors.New("the account has no calendar to write to; the owner can make one in a calendar program")
 	case len(calendars) == 0:
 		return home, errors.New("there is no such calendar to write to; list_events names those that there are")
 	case len(calendars) > 1:
@@ -140,7 +139,10 @@ func (w *write) run(ctx context.Context) (tool.Result, error) {
 			return tool.Result{Text: fmt.Sprintf("Done: %s. It has no undo id: %v", w.deed, err)}, nil
 		}
 	}
-	return tool.Result{Text: fmt.Sprintf("Done: %s. Its old ids are void. The undo id is %s", w.deed, w.undo)}, nil
+	return tool.Result{
+		Text:  fmt.Sprintf("Done: %s. Its old ids are void. The undo id is %s", w.deed, w.undo),
+		Notes: []string{"To take it back, ask Albert to undo " + w.undo + "."},
+	}, nil
 }
 
 func (w *write) keepWayBack(ctx context.Context, back record, etag string) error {
