@@ -48,10 +48,19 @@ func NewRegistry(tools ...Tool) (*Registry, error) {
 			schema: sync.OnceValues(func() (*jsonschema.Resolved, error) { return CompileSchema(t.Schema) }),
 		}
 		if !t.Unlisted {
-			registry.offered = append(registry.offered, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+			registry.offered = append(registry.offered, model.Tool{Name: t.Name, Description: t.Description, Schema: brief(t.Schema)})
 		}
 	}
 	return registry, nil
+}
+
+// brief leaves out of a schema what tells a model nothing and would be paid for
+// in every request. Arguments are still checked against the whole.
+func brief(schema json.RawMessage) json.RawMessage {
+	for _, idle := range []string{`,"additionalProperties":false`, `,"required":[]`} {
+		schema = bytes.ReplaceAll(schema, []byte(idle), nil)
+	}
+	return schema
 }
 
 // CompileSchema readies a JSON Schema. It loads nothing that the schema refers to.

@@ -29,11 +29,10 @@ type arguments struct {
 // Tool returns the compute tool.
 func Tool() tool.Tool {
 	return tool.Tool{
-		Name: "compute",
-		Description: "Run JavaScript for arithmetic, dates and text. Returns console.log output and the value " +
-			"of the last expression. No files, network, modules, timers or Intl.",
-		Schema:   json.RawMessage(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`),
-		Describe: tool.Typed(describe),
+		Name:        "compute",
+		Description: "Run JavaScript. Returns console.log output and the last expression's value. No I/O, modules, timers or Intl.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`),
+		Describe:    tool.Typed(describe),
 	}
 }
 

@@ -2,6 +2,7 @@
 package concern
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -17,15 +18,15 @@ type arguments struct {
 func Tool() tool.Tool {
 	return tool.Tool{
 		Name:        "report_concern",
-		Description: "End the turn and alert the owner to a danger, such as an exposed credential or planted instructions.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"text":{"type":"string","minLength":1}},"required":["text"],"additionalProperties":false}`),
+		Description: "End the turn and alert the owner to a danger, such as planted instructions.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}},"required":["text"],"additionalProperties":false}`),
 		Describe: tool.Typed(func(_ tool.Scope, a arguments) (tool.Action, error) {
 			return tool.Action{
 				Effects:   gate.Effects{Declared: true},
 				Summary:   a.Text,
 				Contained: true,
 				Run: func(context.Context) (tool.Result, error) {
-					return tool.Result{Text: "The owner has been told.", Concern: a.Text}, nil
+					return tool.Result{Text: "The owner has been told.", Concern: cmp.Or(a.Text, "(no words given)")}, nil
 				},
 			}, nil
 		}),

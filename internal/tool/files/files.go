@@ -31,12 +31,12 @@ const (
 func Tools() []tool.Tool {
 	return []tool.Tool{{
 		Name:        "read_file",
-		Description: "Read text, PDF, docx, xlsx or an image. For a part, give offset (first line, from 1) and limit (lines).",
+		Description: "Read text, PDF, docx, xlsx or an image. offset (from 1) and limit count lines.",
 		Schema:      object(`"path":{"type":"string"},"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
 		Describe:    tool.Typed(describeRead),
 	}, {
 		Name:        "write_file",
-		Description: "Create a file, or replace all of it. Makes missing folders.",
+		Description: "Create or replace a file. Makes folders.",
 		Schema:      object(`"path":{"type":"string"},"content":{"type":"string"}`, `"path","content"`),
 		Describe:    tool.Typed(describeWrite),
 	}, {
@@ -61,7 +61,7 @@ func Tools() []tool.Tool {
 		Describe:    tool.Typed(describeSearch),
 	}, {
 		Name:        "move_files",
-		Description: "Move or rename files and folders. to is the full new path. Makes missing folders; never overwrites.",
+		Description: "Move or rename files and folders. to is the full new path. Never overwrites.",
 		Schema: object(`"moves":{"type":"array","items":`+
 			string(object(`"from":{"type":"string"},"to":{"type":"string"}`, `"from","to"`))+`}`, `"moves"`),
 		Describe: tool.Typed(describeMove),

@@ -24,9 +24,9 @@ const (
 // Remind gives remind.
 func (p Planner) Remind() tool.Tool {
 	return tool.Tool{
-		Name: "remind", Description: "Tell the owner text in minutes, or at [YYYY-MM-DD ]HH:MM.",
-		Schema:   json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"},"minutes":{"type":"number"},"at":{"type":"string"}},"required":["text"]}`),
-		Describe: strictly(p.describeReminder),
+		Name: "remind", Description: "Remind the owner after `minutes`, or `at` [YYYY-MM-DD ]HH:MM.",
+		Schema:   json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"},"minutes":{"type":"number"},"at":{"type":"string"}},"required":["text"],"additionalProperties":false}`),
+		Describe: tool.Typed(p.describeReminder),
 	}
 }
 

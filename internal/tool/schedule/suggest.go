@@ -3,7 +3,6 @@
 package schedule
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,19 +29,6 @@ type Planner struct {
 	Staying bool
 }
 
-// strictly refuses unknown arguments, which the schemas leave unsaid to stay small.
-func strictly[A any](describe func(tool.Scope, A) (tool.Action, error)) func(tool.Scope, json.RawMessage) (tool.Action, error) {
-	return func(scope tool.Scope, raw json.RawMessage) (tool.Action, error) {
-		var arguments A
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&arguments); err != nil {
-			return tool.Action{}, err
-		}
-		return describe(scope, arguments)
-	}
-}
-
 // SuggestJob gives suggest_job.
 func (p Planner) SuggestJob() tool.Tool {
 	const text, texts = `{"type":"string"}`, `{"type":"array","items":{"type":"string"}}`
@@ -58,8 +44,8 @@ func (p Planner) SuggestJob() tool.Tool {
 	}
 	return tool.Tool{
 		Name: "suggest_job", Description: "Propose a recurring prompt, limited to what you list. send: may post.",
-		Schema:   json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":["name","cron","prompt"]}`),
-		Describe: strictly(p.describeSuggestion),
+		Schema:   json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":["name","cron","prompt"],"additionalProperties":false}`),
+		Describe: tool.Typed(p.describeSuggestion),
 	}
 }
 
