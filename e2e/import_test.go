@@ -15,7 +15,10 @@ func imported(a *Albert) (state string) {
 	for _, job := range List[api.Job](a, "jobs", "list") {
 		state += job.Name + job.Schedule + "\n"
 	}
-	return state + a.Run("memory", "list", "--json") + a.Run("skills", "list", "--json") + a.Read(filepath.Join(a.Home, "persona.md"))
+	for _, memory := range List[api.Memory](a, "memory", "list") {
+		state += memory.ID + memory.Text + "\n"
+	}
+	return state + a.Run("skills", "list", "--json") + a.Read(filepath.Join(a.Home, "persona.md"))
 }
 
 // importTwice checks what holds for any home, and gives the first run's output.

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"filippo.io/age"
+
 	"albert/internal/audit"
 	"albert/internal/config"
 	"albert/internal/forensics"
@@ -229,6 +231,17 @@ func TestAWrongPassphraseOrADamagedFileLeavesNothing(t *testing.T) {
 	}
 	Must(t, os.WriteFile(o.File, []byte("a letter"), 0o600))
 	refused(t, o, "`albert backup` wrote")
+}
+
+func TestAFileIsReadPastTheEndOfItsArchive(t *testing.T) {
+	file := backUp(t, newHome(t, nil))
+	archive := must(io.ReadAll(must(decrypt(bytes.NewReader(must(os.ReadFile(file))), must(phrase())))))
+	recipient := must(age.NewScryptRecipient(must(phrase()).Reveal()))
+	recipient.SetWorkFactor(work)
+	var padded bytes.Buffer
+	must(must(age.Encrypt(&padded, recipient)).Write(append(archive, make([]byte, 256<<10)...))) // never closed, so cut short
+	Must(t, os.WriteFile(file, padded.Bytes(), 0o600))
+	refused(t, options(t, file), "cut short")
 }
 
 func TestAForgedArchiveIsRefused(t *testing.T) {

@@ -162,6 +162,7 @@ func (r *reading) nameTheRest() {
 	if len(present) > 0 {
 		r.LeaveOut(strings.Join(present, ", "), "instructions for OpenClaw's own tools; copy what you still want into persona.md")
 	}
+	r.LeaveOut("bundled skills, and any kept elsewhere", "`albert skills add` installs a folder")
 	r.LeaveOut("keys, tokens and logins", "never imported; see `albert secret` and `albert account`")
 	r.LeaveOut("channels and pairings", "never imported; see `albert channel`")
 	r.LeaveOut("permissions, plugins and hooks", "never imported; the constitution says what Albert may do")
