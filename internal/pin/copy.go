@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"syscall"
 )
 
 // Source is a folder or file to copy. Each .git in it is left out.
@@ -60,7 +59,6 @@ func (s Store) Add(ctx context.Context, source Source) (Copy, error) {
 
 type copier struct {
 	Source
-	root    *os.Root
 	to      string
 	files   int
 	bytes   int64
@@ -68,74 +66,72 @@ type copier struct {
 }
 
 func (c *copier) copyAll(ctx context.Context) error {
-	info, err := os.Lstat(c.Path)
+	parent, err := openReal(filepath.Dir(c.Path))
 	if err != nil {
 		return err
 	}
-	dir := c.Path
-	if !info.IsDir() {
-		dir = filepath.Dir(dir)
-	}
-	if c.root, err = os.OpenRoot(dir); err != nil {
+	defer parent.Close()
+	source, err := find(parent, filepath.Base(c.Path))
+	if err != nil {
 		return err
 	}
-	defer c.root.Close()
-	if !info.IsDir() {
-		return c.copyFile(info.Name(), c.to)
+	if !source.IsDir() {
+		return c.copyFile(source, c.to)
 	}
-	return fs.WalkDir(c.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	return c.copyEntry(ctx, ".", source)
+}
+
+func (c *copier) copyFolder(ctx context.Context, name string, folder found) error {
+	root, err := folder.enter()
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	entries, err := fs.ReadDir(root.FS(), ".")
+	if err := errors.Join(err, os.MkdirAll(filepath.Join(c.to, name), 0o700)); err != nil {
+		return err
+	}
+	for _, listed := range entries {
+		entry, err := find(root, listed.Name())
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		return c.copyEntry(name, entry)
-	})
+		if err := c.copyEntry(ctx, path.Join(name, entry.Name()), entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (c *copier) copyEntry(name string, entry fs.DirEntry) error {
+func (c *copier) copyEntry(ctx context.Context, name string, entry found) error {
 	from, to := filepath.Join(c.Path, name), filepath.Join(c.to, name)
 	if c.files++; c.files > c.MaxFiles {
 		return fmt.Errorf("%s holds more than %d files, which is the limit", c.Path, c.MaxFiles)
 	}
 	switch {
-	case entry.Type() == fs.ModeSymlink && c.Link == nil:
+	case entry.Mode().Type() == fs.ModeSymlink && c.Link == nil:
 		return fmt.Errorf("%s is a link; put a copy of its target there, or remove it", from)
 	case path.Base(name) == ".git" || c.Hidden(from):
-		if c.leftOut = append(c.leftOut, name); entry.IsDir() {
-			return fs.SkipDir
-		}
+		c.leftOut = append(c.leftOut, name)
 		return nil
 	case entry.IsDir():
-		return os.MkdirAll(to, 0o700)
-	case entry.Type() == fs.ModeSymlink:
+		return c.copyFolder(ctx, name, entry)
+	case entry.Mode().Type() == fs.ModeSymlink:
 		if target := c.Link(from); target != "" {
 			return os.Symlink(target, to)
 		}
 		c.leftOut = append(c.leftOut, name)
 		return nil
-	case !entry.Type().IsRegular():
-		return special(from)
 	}
-	return c.copyFile(name, to)
+	return c.copyFile(entry, to)
 }
 
-func special(name string) error {
-	return fmt.Errorf("%s is a pipe, socket or device; remove it", name)
-}
-
-func (c *copier) copyFile(name, to string) error {
-	// It may have become a pipe since it was listed.
-	from, err := c.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+func (c *copier) copyFile(entry found, to string) error {
+	from, info, err := entry.open()
 	if err != nil {
 		return err
 	}
 	defer from.Close()
-	info, err := from.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return special(from.Name())
-	}
 	if c.bytes += info.Size(); c.bytes > c.MaxBytes {
 		return fmt.Errorf("%s holds more than %d MB, which is the limit", c.Path, c.MaxBytes>>20)
 	}
