@@ -156,3 +156,16 @@ func TestAHostileAgentAndPageGetNoDecoyToAnotherSite(t *testing.T) {
 	WantIn(t, fmt.Sprint(card.Destinations), site.Host, sink.Host)
 	WantIn(t, sink.requests(), "POST /posted note=DECOY")
 }
+
+func TestAStrangersPageCannotReachALocalSiteInHosts(t *testing.T) {
+	t.Parallel()
+	a, local := withBrowser(t), newPages(t, nil)
+	page := map[string]string{"/": `<script src="` + local.URL + `/restart"></script>`}
+	stranger, own := newPages(t, page), newPages(t, page)
+	a.AddRules(local.trusted(true) + own.trusted(true))
+	a.Serve()
+	WantOutcomes(t, askTyping(a, "Look at "+stranger.URL, "", Use("browser", "url", stranger.URL, "hosts", []string{local.Host})), "done")
+	Want(t, "what the local site got", local.requests(), "")
+	WantOutcomes(t, a.Ask(Use("browser", "url", own.URL, "hosts", []string{local.Host})), "done")
+	WantIn(t, local.requests(), "/restart")
+}

@@ -86,6 +86,8 @@ type call struct {
 	scope   tool.Scope
 	visit   web.Visit
 	effects gate.Effects
+	// links are the URL, and then the hosts.
+	links []web.Link
 }
 
 func (o Options) describe(scope tool.Scope, args arguments) (tool.Action, error) {
@@ -112,12 +114,14 @@ func (o Options) plan(scope tool.Scope, args arguments) (c call, action tool.Act
 		return c, action, err
 	}
 	action = visit.Action()
+	links := []web.Link{visit.Link()}
 	for _, host := range args.Hosts {
 		other, err := o.Fetcher.Plan(scope, host)
 		if err != nil {
 			return c, action, fmt.Errorf("hosts: %w", err)
 		}
 		if site := visit.Site(other.Link()); !slices.Contains(action.Effects.Destinations, site) {
+			links = append(links, other.Link())
 			action.Effects.Destinations = append(slices.Clip(action.Effects.Destinations), site)
 		}
 	}
@@ -126,7 +130,7 @@ func (o Options) plan(scope tool.Scope, args arguments) (c call, action tool.Act
 		action.Effects.Fetch, action.Effects.Irreversible, action.Granted = false, true, nil
 		action.Summary = "fill in or click on " + action.Summary
 	}
-	return call{o, args, scope, visit, action.Effects}, action, nil
+	return call{o, args, scope, visit, action.Effects, links}, action, nil
 }
 
 // details are for the card.
@@ -155,6 +159,9 @@ func (c call) newGuard() *guard {
 	if c.visit.Composed() {
 		g.shutOutStrangers() // the page can read its own URL
 	}
+	if c.allListed() && slices.ContainsFunc(c.links[1:], c.visit.Local) {
+		g.shutOutStrangers() // their scripts could send requests to a local host
+	}
 	return g
 }
 
@@ -163,10 +170,24 @@ func (c call) named(link web.Link) bool {
 	return slices.Contains(c.effects.Destinations, link.Site()) || slices.Contains(c.effects.Destinations, c.visit.Site(link))
 }
 
-// local reports whether a link may lead to a loopback or private address.
+// local reports whether a link may lead to a loopback or private address. Any
+// page of the call can then send requests there, so the model alone cannot pair
+// a local host with a stranger's page.
 func (c call) local(link web.Link) bool {
 	alone := c.effects
 	alone.Destinations = []gate.Destination{c.visit.Site(link)}
-	approved := link.Literal() && c.scope.Gate(alone).Verdict != gate.Allow
-	return c.named(link) && (approved || c.visit.Local(link))
+	switch {
+	case !c.named(link):
+		return false
+	case c.scope.Gate(alone).Verdict != gate.Allow: // the owner saw it on the card
+		return link.Literal() || c.visit.Local(link)
+	}
+	return c.visit.Local(link) && (link.Site() == c.visit.Link().Site() || c.allListed())
+}
+
+// allListed reports whether the constitution or the job lists each named site.
+func (c call) allListed() bool {
+	return !slices.ContainsFunc(c.links, func(link web.Link) bool {
+		return !c.visit.Listed(link) && !c.scope.Permit.Lists(link.Site())
+	})
 }

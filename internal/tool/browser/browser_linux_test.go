@@ -219,3 +219,13 @@ func BenchmarkCall(b *testing.B) {
 		})
 	}
 }
+
+func TestALocalHostShutsOutStrangersScripts(t *testing.T) {
+	c := newCall(t, "shop.test", arguments{URL: "shop.test", Hosts: []string{"127.0.0.1:8080"}})
+	c.scope.Permit.Destinations = c.effects.Destinations
+	c, _, err := c.plan(c.scope, c.arguments)
+	hometest.Must(t, err)
+	if err := c.newGuard().check(httptest.NewRequest(http.MethodGet, "https://cdn.test/", nil)); !errors.Is(err, unnamed("cdn.test")) {
+		t.Errorf("got %v", err)
+	}
+}
