@@ -12,6 +12,9 @@ import (
 	"albert/internal/visible"
 )
 
+// maxGuestBytes bounds what an invitation's author can tell the agent in addresses.
+const maxGuestBytes = 200
+
 type readArguments struct{ ID, Question string }
 
 func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.Action, error) {
@@ -30,11 +33,13 @@ func (o Options) describeRead(scope tool.Scope, arguments readArguments) (tool.A
 				return tool.Result{}, calendar.ErrChanged
 			}
 			event, err := calendar.Read(ctx, now.Text, listed.Slot, o.Zone)
-			head := fmt.Sprintf("%s\nGuests: %s\n", o.label(listed), guestList(listed.Guests))
-			if err != nil || strings.TrimSpace(event.Description) == "" {
+			brief, whole := briefGuestList(listed.Guests)
+			head := fmt.Sprintf("%s\nGuests: %s\n", o.label(listed), brief)
+			if err != nil || whole && strings.TrimSpace(event.Description) == "" {
 				return tool.Result{Text: head + "It has no description."}, err
 			}
-			answer, err := o.Reader.Answer(ctx, scope, arguments.Question, head+"\n"+event.Description)
+			source := fmt.Sprintf("%s\nGuests: %s\n\n%s", o.label(listed), guestList(listed.Guests), event.Description)
+			answer, err := o.Reader.Answer(ctx, scope, arguments.Question, source)
 			return tool.Result{Text: head + "The reader's answer:\n" + answer}, err
 		},
 	}, nil
@@ -50,4 +55,17 @@ func guestList(guests calendar.Guests) string {
 		return strings.TrimSpace(list + " (and some who cannot be named)")
 	}
 	return cmp.Or(list, "none but the owner")
+}
+
+// briefGuestList is for the agent, and reports whether it holds every address.
+func briefGuestList(guests calendar.Guests) (list string, whole bool) {
+	room := maxGuestBytes
+	for i, address := range guests.Addresses {
+		if room -= len(address); room < 0 {
+			rest := fmt.Sprintf("%d that only the reader sees", len(guests.Addresses)-i)
+			guests.Addresses = append(guests.Addresses[:i:i], rest)
+			return guestList(guests), false
+		}
+	}
+	return guestList(guests), true
 }
