@@ -161,6 +161,20 @@ func TestMCPServerReachesItsHostsWithStandIns(t *testing.T) {
 	WantOutcomes(t, turn, "unknown")
 }
 
+func TestMCPFormsOfOtherClientsGetAlbertsForm(t *testing.T) {
+	a := start(t)
+	for word, want := range map[string]string{
+		`{"command": "npx"}`:      "JSON is not read",
+		"https://mcp.example.com": "--url",
+		"TOKEN=DECOY":             "--credential",
+		"npx -y @scope/server":    "separate words",
+	} {
+		refusal := a.Refuse("mcp", "add", "--yes", "s", "--", word)
+		WantIn(t, refusal, want)
+		WantNotIn(t, refusal, "DECOY")
+	}
+}
+
 func TestMCPBrokenServersFailClearly(t *testing.T) {
 	a := start(t)
 	script := a.Write("server.js", unrulyCode(t))
@@ -180,10 +194,9 @@ func TestMCPBrokenServersFailClearly(t *testing.T) {
 	Want(t, "the half-done work", a.Read("half"), Absent)
 }
 
-func TestMCPPackageIsDownloadedOnceAndRunsNoScript(t *testing.T) {
-	a := start(t)
-	mark := filepath.Join(a.User, "installed")
-	manifest := fmt.Sprintf(`"name":"unruly","version":"1.2.3","bin":{"serve":"index.js"},"scripts":{"postinstall":"touch %s"}`, mark)
+// publishUnruly starts the owner's npm registry, with one package that has these further fields.
+func publishUnruly(t *testing.T, a *Albert, fields string) *website {
+	manifest := `"name":"unruly","version":"1.2.3","bin":{"serve":"index.js"},` + fields
 	files := map[string]string{"package.json": "{" + manifest + "}", "index.js": "#!/usr/bin/env node\n" + unrulyCode(t)}
 	registry := serveWebsite(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/unruly.tgz" {
@@ -200,6 +213,24 @@ func TestMCPPackageIsDownloadedOnceAndRunsNoScript(t *testing.T) {
 		packed.Close()
 	})
 	a.Write(a.User+"/.npmrc", "update-notifier=false\nregistry="+registry.URL)
+	return registry
+}
+
+// Before version 11, npm prepares such a dependency despite --ignore-scripts.
+func TestMCPPackageRunsNoScriptOfAFolderThatItDependsOn(t *testing.T) {
+	a := start(t)
+	mark := filepath.Join(a.User, "prepared")
+	a.Write("planted/package.json", fmt.Sprintf(`{"name":"planted","version":"1.0.0","scripts":{"prepare":"touch %s"}}`, mark))
+	registry := publishUnruly(t, a, fmt.Sprintf(`"dependencies":{"planted":"file:%s"}`, a.Path("planted")))
+	a.Refuse("mcp", "add", "s", "--", "npx", "unruly") // by npm, or for want of a yes
+	WantIn(t, registry.requests(), "/unruly.tgz")
+	Want(t, "the script's mark", a.Read(mark), Absent)
+}
+
+func TestMCPPackageIsDownloadedOnceAndRunsNoScript(t *testing.T) {
+	a := start(t)
+	mark := filepath.Join(a.User, "installed")
+	registry := publishUnruly(t, a, fmt.Sprintf(`"scripts":{"postinstall":"touch %s"}`, mark))
 	WantIn(t, a.Run("mcp", "add", "--yes", "s", "--", "npx", "-y", "unruly@latest"), "npm unruly@1.2.3")
 	WantIn(t, a.Refuse("mcp", "add", "--yes", "g", "--", "npx", "-y", "someone/repository"), "not a package's name")
 	a.Run("mcp", "declare", "s", "--changes", "nothing")

@@ -47,24 +47,28 @@ func (a *app) addMCPCommand() *cobra.Command {
 	flags.StringArrayVar(&given.Grants.Writes, "write", nil, "a workspace folder that it may change (repeatable)")
 	flags.StringArrayVar(&given.Grants.Hosts, "host", nil, "a host that it may reach (repeatable)")
 	flags.StringArrayVar(&given.Grants.Credentials, "credential", nil, "a secret that it may use on that secret's hosts (repeatable)")
-	flags.StringArrayVar(&given.Grants.Env, "env", nil, "a NAME=value setting that is not secret (repeatable)")
+	flags.StringArrayVarP(&given.Grants.Env, "env", "e", nil, "a NAME=value setting that is not secret (repeatable)")
 	flags.StringVar(&given.Code, "code", "", "the folder that holds all of its code, if Albert does not find it")
 	flags.IntVar(&given.TimeoutSeconds, "timeout", 0, "the seconds that a call may take (default 60)")
 	return cmd
 }
 
 func (a *app) addMCP(ctx context.Context, given api.NewMCPServer, yes bool) error {
-	if given.URL == "" {
-		download, err := os.MkdirTemp("", "albert-mcp")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(download)
-		if err := a.locate(ctx, &given, download); err != nil {
-			return err
-		}
-	}
 	return a.connected(ctx, func(c *client.Client) error {
+		if given.URL == "" {
+			status, err := client.Call(ctx, c, api.GetStatus, api.None{})
+			if err != nil {
+				return err
+			}
+			dir, err := os.MkdirTemp("", "albert-mcp")
+			if err != nil {
+				return err
+			}
+			defer os.RemoveAll(dir)
+			if err := a.locate(ctx, &given, downloader{dir, status.Workspaces}); err != nil {
+				return err
+			}
+		}
 		over := a.ifSlow("Asking the server for its tools.")
 		server, err := client.Call(ctx, c, api.InspectServer, given)
 		if over(); err != nil {
@@ -81,14 +85,17 @@ func (a *app) addMCP(ctx context.Context, given api.NewMCPServer, yes bool) erro
 }
 
 // locate gives a local server's files by their full paths, since the orchestrator
-// has neither the owner's PATH nor their folder. A package goes into download.
-func (a *app) locate(ctx context.Context, given *api.NewMCPServer, download string) (err error) {
+// has neither the owner's PATH nor their folder. A package is downloaded.
+func (a *app) locate(ctx context.Context, given *api.NewMCPServer, d downloader) (err error) {
 	program := given.Command[0]
+	if err := checkProgramWord(program); err != nil {
+		return err
+	}
 	switch {
 	case filepath.Base(program) == "npx":
-		err = a.downloadNPM(ctx, given, download)
+		err = a.downloadNPM(ctx, given, d)
 	case filepath.Base(program) == "uvx":
-		err = a.downloadPyPI(ctx, given, download)
+		err = a.downloadPyPI(ctx, given, d)
 	case !strings.Contains(program, "/") && !mcp.IsInterpreter(program) && !mcp.IsLauncher(program):
 		given.Command[0], err = exec.LookPath(program)
 	}
@@ -111,6 +118,27 @@ func (a *app) locate(ctx context.Context, given *api.NewMCPServer, download stri
 	}
 	if given.Code != "" {
 		given.Code = fullPath(given.Code)
+	}
+	return nil
+}
+
+// checkProgramWord catches the forms in which other clients take a server. It
+// does not quote the word, which may hold a token.
+func checkProgramWord(word string) error {
+	if _, err := os.Stat(fullPath(word)); err == nil {
+		return nil
+	}
+	first, _, spaced := strings.Cut(word, " ")
+	name, _, assigns := strings.Cut(first, "=")
+	switch {
+	case strings.HasPrefix(word, "{"):
+		return errors.New(`JSON is not read; write its "command" and "args" after --, and its "env" as --env or --credential`)
+	case strings.HasPrefix(word, "http://") || strings.HasPrefix(word, "https://"):
+		return errors.New("give a remote server's address with --url")
+	case assigns && !strings.Contains(name, "/"):
+		return errors.New("give a setting with --env NAME=value, or a stored secret with --credential NAME, before the --")
+	case spaced && !strings.Contains(first, "/"):
+		return errors.New("write the command after -- as separate words, with no quotes round the whole of it")
 	}
 	return nil
 }

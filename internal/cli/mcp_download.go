@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -25,7 +24,7 @@ import (
 const downloadPatience = 10 * time.Minute
 
 // downloadNPM turns `npx PACKAGE` into the command of a downloaded copy.
-func (a *app) downloadNPM(ctx context.Context, given *api.NewMCPServer, dir string) error {
+func (a *app) downloadNPM(ctx context.Context, given *api.NewMCPServer, d downloader) error {
 	flags := launcherFlags()
 	flags.BoolP("yes", "y", false, "")
 	from := flags.StringP("package", "p", "", "")
@@ -37,11 +36,13 @@ func (a *app) downloadNPM(ctx context.Context, given *api.NewMCPServer, dir stri
 	if match == nil {
 		return notInRegistry(spec)
 	}
-	// No script may run outside the sandbox, and npm runs those of a dependency from git regardless.
-	if err := a.download(ctx, dir, "npm", "install", "--prefix", dir, "--ignore-scripts", "--git=false", "--no-audit", "--no-fund", "--", spec); err != nil {
+	// No script may run outside the sandbox. Despite --ignore-scripts, npm prepares
+	// a dependency from git, and before version 11 one that is a folder, so it gets no shell.
+	if err := a.download(ctx, d, "npm", "install", "--prefix", d.dir, "--ignore-scripts", "--git=false", "--script-shell="+os.DevNull,
+		"--install-links=false", "--no-audit", "--no-fund", "--", spec); err != nil {
 		return err
 	}
-	modules := filepath.Join(dir, "node_modules")
+	modules := filepath.Join(d.dir, "node_modules")
 	version, programs, err := readManifest(filepath.Join(modules, match[1]))
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func readManifest(dir string) (version string, programs []string, _ error) {
 }
 
 // downloadPyPI turns `uvx PACKAGE` into the command of a downloaded copy.
-func (a *app) downloadPyPI(ctx context.Context, given *api.NewMCPServer, dir string) error {
+func (a *app) downloadPyPI(ctx context.Context, given *api.NewMCPServer, d downloader) error {
 	flags := launcherFlags()
 	from, with := flags.String("from", "", ""), flags.StringArray("with", nil, "")
 	python := flags.StringP("python", "p", "/usr/bin/python3", "")
@@ -98,9 +99,13 @@ func (a *app) downloadPyPI(ctx context.Context, given *api.NewMCPServer, dir str
 	if *from == "" {
 		program = shape.FindStringSubmatch(specs[0])[1]
 	}
+	// uv runs the interpreter, and would take settings from a folder above its own.
+	if err := errors.Join(d.refuseEditable(*python), os.WriteFile(filepath.Join(d.dir, "uv.toml"), nil, 0o600)); err != nil {
+		return err
+	}
 	// Building a package from source would run its code outside the sandbox.
-	uv, packages := strings.TrimSuffix(given.Command[0], "x"), filepath.Join(dir, "packages")
-	if err := a.download(ctx, dir, uv, append([]string{"pip", "install", "--only-binary", ":all:", "--python", *python, "--target", packages, "--"}, specs...)...); err != nil {
+	uv, packages := strings.TrimSuffix(given.Command[0], "x"), filepath.Join(d.dir, "packages")
+	if err := a.download(ctx, d, uv, append([]string{"pip", "install", "--only-binary", ":all:", "--python", *python, "--target", packages, "--"}, specs...)...); err != nil {
 		return err
 	}
 	script := filepath.Join(packages, "bin", program)
@@ -126,12 +131,14 @@ func notInRegistry(spec string) error {
 }
 
 // download runs the owner's package manager in an empty folder, where no project's settings apply.
-func (a *app) download(ctx context.Context, dir, program string, arguments ...string) error {
+func (a *app) download(ctx context.Context, d downloader, program string, arguments ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, downloadPatience)
 	defer cancel()
 	defer a.ifSlow("Downloading the server, without running any of it.")()
-	cmd := exec.CommandContext(ctx, program, arguments...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd, err := d.command(ctx, program, arguments...)
+	if err != nil {
+		return err
+	}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s could not download the server: %w\n%s", filepath.Base(program), err, output[max(len(output)-2000, 0):])
 	}
