@@ -129,6 +129,9 @@ func TestTheOutboxIsReviewedOnceInOrderAndSurvivesARestart(t *testing.T) {
 		o.answer(api.Answer{})
 		o.answer(api.Answer{Approve: true, Arguments: json.RawMessage(`{"to":"c@x.test","body":"edited"}`)})
 		o.want(0, "done denied done", "a@x.test:draft3 c@x.test:edited")
+		if turn, _ := o.Turn(o.turn.ID); !strings.Contains(fmt.Sprint(turn.Calls[2].Notes), "owner edited") {
+			t.Errorf("the receipt's notes are %q", turn.Calls[2].Notes)
+		}
 	})
 }
 

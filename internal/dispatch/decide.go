@@ -35,7 +35,9 @@ func (d *Dispatcher) validate(turn *Turn, request Request) *call {
 	if err != nil {
 		arguments, _ = json.Marshal(visible.Clip(d.Scrub(request.Arguments), maxBrokenChars))
 	}
-	c.line.Arguments = arguments
+	if c.line.Arguments = arguments; request.Given != nil && request.Given.edits() {
+		c.line.Notes = []string{"The owner edited it before approving it."}
+	}
 	switch {
 	case c.tool == nil:
 		c.line.Tier = 3

@@ -63,13 +63,28 @@ func arguments(raw json.RawMessage, limit int) []line {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		var text string
 		if value := fields[name]; value[0] != '"' || json.Unmarshal(value, &text) != nil {
-			var indented bytes.Buffer
-			_ = json.Indent(&indented, value, "", "  ") // it has just parsed
-			text = indented.String()
+			text = listed(value, limit-marginWidth)
 		}
 		lines = append(lines, quoted(name, plain.linesOf(text), limit)...)
 	}
 	return lines
+}
+
+// listed keeps JSON on one line if it fits, and otherwise gives each item of a list its own.
+func listed(value json.RawMessage, limit int) string {
+	var items []json.RawMessage
+	var text bytes.Buffer
+	switch {
+	case len(value) <= limit:
+		text.Write(value)
+	case json.Unmarshal(value, &items) == nil:
+		for _, item := range items {
+			fmt.Fprintf(&text, "- %s\n", item)
+		}
+	default:
+		_ = json.Indent(&text, value, "", "  ") // it has just parsed
+	}
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // quoted puts text that the agent wrote behind the agent's margin. A folded
