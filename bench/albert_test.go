@@ -47,7 +47,9 @@ func BenchmarkStep(b *testing.B) {
 				{"edit_file", func(n int) arguments {
 					return arguments{"path": fileName(n, files), "old": "counter", "new": fmt.Sprint("counter ", n)}
 				}},
-				{"write_file", func(n int) arguments { return arguments{"path": fileName(n, files), "content": fmt.Sprint(fileContent, n)} }},
+				{"write_file", func(n int) arguments {
+					return arguments{"path": fileName(n, files), "content": fmt.Sprint(fileContent, n)}
+				}},
 				{"move_files", func(n int) arguments {
 					from := moved
 					moved = fmt.Sprint("moved", n)

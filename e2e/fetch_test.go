@@ -113,7 +113,9 @@ func TestATypedLinkIsReadWithoutAQuestion(t *testing.T) {
 func TestAPageWithNoTextPointsToTheBrowser(t *testing.T) {
 	t.Parallel()
 	a := New(t)
-	site := serveWebsite(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html><script>build()</script>") })
+	site := serveWebsite(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "<html><script>build()</script>")
+	})
 	a.Model.Script(Use("web_fetch", "url", site.URL))
 	a.Run("ask", "Read "+site.URL)
 	WantIn(t, a.Heard(modeltest.Agent), "albert browser enable")

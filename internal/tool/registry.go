@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"strings"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
