@@ -77,7 +77,8 @@ func TestJobsAreCheckedListedPausedAndRemoved(t *testing.T) {
 	WantIn(t, a.Refuse("config", "set", "time_zone", "Kathmandu"), "IANA")
 	for flags, want := range map[string]string{
 		"--cron=0 0 30 2 *": "never fire", "--cron=daily": "five fields", "--zone=Berlin": "Europe/Berlin", "--name=": "needs --name",
-		"--account=work": "no account", "--credential=token": "token", "--search": "no search provider", "--name=cache-cleanup": "already",
+		"--zone=EST": "America/New_York", "--cron=0 9 * * monday": "such as mon,",
+		"--account=work": "albert account add", "--credential=token": "token", "--search": "no search provider", "--name=cache-cleanup": "already",
 	} {
 		WantIn(t, a.Refuse("jobs", "add", "--name", "job", "--cron", "@daily", "Go.", flags), want)
 	}
@@ -113,7 +114,7 @@ func TestASuggestedJobTakesOneCardAndKeepsItsLabels(t *testing.T) {
 
 	ask, card := a.AskAndWait(Use("read_file", "path", "notes.txt"), suggest)
 	WantIn(t, fmt.Sprint(card.Details), "at 00:00 on day 29 of the month, in February (Europe/Berlin)", "-02-29 00:00 CET",
-		prompt, listed.Host+" (it may only fetch", "{Accounts none} {Recipients none} {Credentials none} {Web search no}")
+		prompt, listed.Host+" (it may only fetch", "{Accounts none} {Recipients none} {Credentials none} {Web search no} {Always your folders, memory and contacts")
 	Want(t, "grantable", card.Grantable || card.Always != "", false)
 	Call(a, api.AnswerApproval, api.Answer{ID: card.ID, Approve: true, Grant: true})
 	WantOutcomes(t, ask.Turn(), "done done")
@@ -179,7 +180,7 @@ func TestARunsCommandsGetOnlyItsCredentials(t *testing.T) {
 	for _, name := range []string{"LISTED", "OTHER"} {
 		a.Feed("decoy-token-"+name, "secret", "set", name, "--host", site.Host)
 	}
-	WantIn(t, addJob(a, "Go.", "--credential", "LISTED"), site.Host, "run commands that reach them")
+	WantIn(t, addJob(a, "Go.", "--credential", "LISTED"), site.Host, "use commands and tools that reach them")
 	use := func(name string) modeltest.Reply {
 		return Use("shell", "command", `curl -sf -H "Authorization: Bearer $`+name+`" `+site.URL, "credentials", []string{name})
 	}

@@ -72,7 +72,7 @@ func (a *app) addJobCommand() *cobra.Command {
 	flags.StringSliceVar(&job.Accounts, "account", nil, "a mail or calendar account that it may open (repeatable)")
 	flags.StringSliceVar(&job.Recipients, "recipient", nil, "an address that it may write to (repeatable)")
 	flags.StringSliceVar(&job.Credentials, "credential", nil, "a secret that its commands may use, with that secret's hosts and --send (repeatable)")
-	flags.BoolVar(&job.Send, "send", false, "let it also send forms to its sites, and run commands that reach them")
+	flags.BoolVar(&job.Send, "send", false, "let it also send forms to its sites, and use commands and tools that reach them")
 	flags.BoolVar(&job.Search, "search", false, "let it search the web")
 	flags.BoolVar(&job.Paused, "paused", false, "add it as paused")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {

@@ -10,7 +10,7 @@ type Permit struct {
 	Destinations []Destination `json:"destinations,omitempty"`
 	Accounts     []string      `json:"accounts,omitempty"`
 	Credentials  []string      `json:"credentials,omitempty"`
-	// Send lets the job do at its sites what cannot be undone, such as submit a form.
+	// Send lets the job do more at its sites than fetch, such as submit a form or call a tool.
 	Send bool `json:"send,omitempty"`
 	// Search lets the job use the owner's search provider.
 	Search bool `json:"search,omitempty"`
@@ -32,7 +32,7 @@ func (c Call) permitted() Call {
 	}
 	c.Granted = slices.Clone(c.Granted)
 	for _, destination := range c.Effects.Destinations {
-		if c.Permit.Lists(destination) && (c.Permit.Send || destination.Kind != Site || !c.Effects.Irreversible) {
+		if c.Permit.Lists(destination) && (c.Permit.Send || destination.Kind != Site || c.Effects.Fetch && !c.Effects.Irreversible) {
 			c.Granted = append(c.Granted, destination)
 		}
 	}

@@ -41,6 +41,8 @@ func TestAJobMayUseExactlyItsPermit(t *testing.T) {
 	send := func(name string, credentials ...string) gate.Effects {
 		return gate.Effects{Irreversible: true, Destinations: destinations([]string{name}), Credentials: credentials}
 	}
+	// server is a call of an MCP server's tool that the owner declared undoable.
+	server := gate.Effects{Undoable: true, Destinations: destinations([]string{"example.com"})}
 	for name, tc := range map[string]struct {
 		permit  gate.Permit
 		effects gate.Effects
@@ -54,6 +56,8 @@ func TestAJobMayUseExactlyItsPermit(t *testing.T) {
 		"a deny rule":        {listed, fetch("closed.test"), "deny never"},
 		"a form":             {listed, send("example.com"), "deny job-permit"},
 		"a form, with send":  {sends, send("example.com"), "allow granted"},
+		"a tool":             {listed, server, "deny job-permit"},
+		"a tool, with send":  {sends, server, "allow granted"},
 		"listed credential":  {sends, send("example.com", "token"), "allow granted"},
 		"another credential": {sends, send("example.com", "other"), "deny job-permit"},
 		"listed recipient":   {listed, send("ada@example.com"), "allow granted"},

@@ -73,21 +73,25 @@ func (j job) public(now time.Time) api.Job {
 // Terms lists all that a job may use, and where its results go.
 func Terms(job api.NewJob) []api.Detail {
 	orNone := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
-	sites, search := orNone(job.Sites), "no"
+	sites, accounts, search := orNone(job.Sites), orNone(job.Accounts), "no"
 	if len(job.Sites) > 0 && job.Send {
-		sites += " (it may fetch, send forms and run commands that reach them)"
+		sites += " (it may fetch, send forms, and use commands and tools that reach them)"
 	} else if len(job.Sites) > 0 {
 		sites += " (it may only fetch, though an address can carry your data)"
+	}
+	if len(job.Accounts) > 0 {
+		accounts += " (it may read mail and calendars, archive mail, and change private calendars)"
 	}
 	if job.Search {
 		search = "yes, and the links that it finds"
 	}
 	return []api.Detail{
 		{Name: "Sites", Text: sites},
-		{Name: "Accounts", Text: orNone(job.Accounts)},
+		{Name: "Accounts", Text: accounts},
 		{Name: "Recipients", Text: orNone(job.Recipients)},
 		{Name: "Credentials", Text: orNone(job.Credentials)},
 		{Name: "Web search", Text: search},
+		{Name: "Always", Text: "your folders, memory and contacts, and tools that name no site, as far as a chat uses them unasked"},
 		{Name: "Results to", Text: cmp.Or(job.Channel, "the paired phone, or else alerts")},
 	}
 }
