@@ -49,9 +49,9 @@ type Incoming struct {
 	Sender string `json:"sender"`
 	Name   string `json:"name,omitempty"`
 	Chat   string `json:"chat"`
-	// Text is only what the sender typed.
+	// Text is what the sender typed or pasted, with "> " before each quoted line.
 	Text string `json:"text,omitempty"`
-	// Foreign is forwarded and quoted text.
+	// Foreign is what was forwarded or replied to.
 	Foreign []Foreign `json:"foreign,omitempty"`
 	File    *File     `json:"file,omitempty"`
 	// Unreadable says that it holds a photo, a recording or the like.

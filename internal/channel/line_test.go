@@ -98,6 +98,14 @@ func TestACodeExpiresAndANewPhoneReplacesTheOld(t *testing.T) {
 	})
 }
 
+func TestACodeThatIsMarkedAsCodeIsFound(t *testing.T) {
+	for _, text := range []string{"`/pair ABCDEFGHIJ`", "\n```\nABCDEFGHIJ\n```\n"} {
+		if code, _ := offeredCode(text); code != "ABCDEFGHIJ" {
+			t.Errorf("%q gave %q", text, code)
+		}
+	}
+}
+
 func TestAReplayIsKnownOrTooOld(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, _ := newLine(t)

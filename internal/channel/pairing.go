@@ -88,8 +88,9 @@ func (c *Courier) State(name gate.Channel) (api.Channel, error) {
 }
 
 // offeredCode finds a code that was typed after /pair or /start, or by itself.
+// One that was pasted may come marked as code.
 func offeredCode(text string) (code string, offered bool) {
-	words := strings.Fields(strings.ToUpper(text))
+	words := strings.Fields(strings.ToUpper(strings.ReplaceAll(text, "`", "")))
 	switch {
 	case len(words) == 2 && (words[0] == "/PAIR" || words[0] == "/START"):
 		return words[1], true

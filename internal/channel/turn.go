@@ -18,6 +18,9 @@ const (
 	readable = "Albert reads text, and files that are text, PDF, Word or Excel. It cannot take photos, recordings or other media here"
 	// noWords stands in for the owner's text when there are only attachments.
 	noWords = "(sent without a message)"
+	// quoteMark stands where a quotation was, so that the words around it neither
+	// join into a sentence that nobody wrote nor stop looking pasted.
+	quoteMark = "> (attached)\n"
 )
 
 // answerNext sees the oldest waiting message through to its answer.
@@ -71,7 +74,7 @@ func (l *Line) begin(ctx context.Context, s stored) (api.Turn, error) {
 	}
 	request.Conversation = p.conversation
 	if p.briefing != "" {
-		request.Attachments = append(request.Attachments, api.Attachment{Name: "a job's reply that the owner was last sent", Text: p.briefing})
+		request.Attachments = append(request.Attachments, api.Attachment{Name: "the reply of a job, or about a mail, that the owner was last sent", Text: p.briefing})
 		// It is offered once, so that one which does not fit cannot refuse every message.
 		if _, err := l.Courier.db.Exec(`UPDATE channel_pairings SET briefing = '' WHERE channel = ? AND briefing = ?`, string(l.Name), p.briefing); err != nil {
 			return api.Turn{}, err
@@ -88,10 +91,13 @@ func (l *Line) begin(ctx context.Context, s stored) (api.Turn, error) {
 func (m Incoming) request() api.TurnRequest {
 	var typed, quoted strings.Builder
 	for line := range strings.Lines(m.Text) {
-		if rest, isQuoted := strings.CutPrefix(line, "> "); isQuoted {
-			quoted.WriteString(rest)
-		} else {
+		rest, isQuoted := strings.CutPrefix(line, "> ")
+		if !isQuoted {
 			typed.WriteString(line)
+			continue
+		}
+		if quoted.WriteString(rest); !strings.HasSuffix(typed.String(), quoteMark) {
+			typed.WriteString(quoteMark)
 		}
 	}
 	request := api.TurnRequest{Text: cmp.Or(strings.TrimSpace(typed.String()), noWords), Wait: true}

@@ -51,6 +51,19 @@ func TestRetryAfterIsPassedOn(t *testing.T) {
 	}
 }
 
+func TestQuotationsAndCodeGetTheirMarksBack(t *testing.T) {
+	for want, entities := range map[string][]entity{
+		"😀 a\nb c":               {{"bold", 3, 3}},
+		"😀 a\nb `c`":             {{"bold", 0, 8}, {"code", 7, 1}},
+		"😀 \n```\na\nb\n```\n c": {{"pre", 3, 3}},
+		"😀 \n> a\n> b\n c":       {{"code", 3, 3}, {"expandable_blockquote", 3, 3}, {"code", 5, 1}},
+	} {
+		if got := withMarkup("😀 a\nb c", entities); got != want {
+			t.Errorf("%v gave %q, want %q", entities, got, want)
+		}
+	}
+}
+
 func FuzzUpdate(f *testing.F) {
 	f.Add(`{"message":{"from":{"id":1},"chat":{"id":1,"type":"private"},"text":"😀 a","entities":[{"type":"blockquote","offset":1,"length":9223372036854775807},{"type":"blockquote","offset":-5,"length":-1}]}}`)
 	f.Add(`{"message":{"from":{"id":1},"chat":{"id":1,"type":"private"},"text":"a","forward_date":1}}`)

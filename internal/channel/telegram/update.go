@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -92,9 +93,7 @@ func (m *message) content() channel.Incoming {
 	if m.ForwardOrigin != nil || m.ForwardDate != nil || m.ViaBot != nil {
 		foreign("forwarded message", m.text())
 	} else {
-		var quoted string
-		in.Text, quoted = splitQuotations(m.text(), append(m.Entities, m.CaptionEntities...))
-		foreign("quoted text", quoted)
+		in.Text = withMarkup(m.text(), append(m.Entities, m.CaptionEntities...))
 	}
 	foreign("the message that this replies to", cmp.Or(m.Quote.Text, m.ReplyTo.text()))
 	return in
@@ -107,18 +106,38 @@ func (m *message) text() string {
 	return cmp.Or(m.Text, m.Caption)
 }
 
-func splitQuotations(text string, entities []entity) (typed, quoted string) {
+// withMarkup puts back the marks that Telegram's apps take out of a quotation or
+// of code. They are how the rest of Albert tells pasted text from typed.
+func withMarkup(text string, entities []entity) string {
 	units := utf16.Encode([]rune(text))
-	var own []uint16
-	var quotations []string
+	// A quotation goes before the code that it starts with.
+	slices.SortStableFunc(entities, func(a, b entity) int {
+		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Length, a.Length), cmp.Compare(len(b.Type), len(a.Type)))
+	})
+	var out strings.Builder
 	done := 0
 	for _, e := range entities {
-		if strings.HasSuffix(e.Type, "blockquote") {
-			start := min(max(e.Offset, done), len(units))
-			end := start + min(max(e.Length, 0), len(units)-start)
-			own, quotations = append(own, units[done:start]...), append(quotations, string(utf16.Decode(units[start:end])))
+		start := min(max(e.Offset, 0), len(units))
+		end := start + min(max(e.Length, 0), len(units)-start)
+		if start = max(start, done); start >= end {
+			continue
+		}
+		if part, known := marked(e.Type, string(utf16.Decode(units[start:end]))); known {
+			out.WriteString(string(utf16.Decode(units[done:start])) + part)
 			done = end
 		}
 	}
-	return string(utf16.Decode(append(own, units[done:]...))), strings.Join(quotations, "\n\n")
+	return out.String() + string(utf16.Decode(units[done:]))
+}
+
+func marked(kind, text string) (_ string, known bool) {
+	switch kind {
+	case "blockquote", "expandable_blockquote":
+		return "\n> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n", true
+	case "pre":
+		return "\n```\n" + text + "\n```\n", true
+	case "code":
+		return "`" + text + "`", true
+	}
+	return "", false
 }
