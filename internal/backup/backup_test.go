@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"filippo.io/age"
 
@@ -184,6 +185,21 @@ func TestUnfinishedWorkIsCancelled(t *testing.T) {
 		}
 	}
 	WantError(t, fmt.Errorf("%q", review.Notes), "1 unsent message will not be sent", "1 overdue reminder")
+}
+
+func TestNoMessageFromBeforeARestoreCanBeReplayed(t *testing.T) {
+	sealed := newHome(t, nil)
+	must(openStore(t, sealed).Exec(`INSERT INTO channel_pairings (channel, sender, paired, code, tries_left) VALUES ('whatsapp', 'owner', 1, 'CODE', 5)`))
+	file := backUp(t, sealed)
+	answeredElsewhere := time.Now().Add(-time.Second).UnixMilli()
+	restored, _ := restore(t, options(t, file))
+	db := openStore(t, restored).DB
+	if since := count(t, db, `SELECT paired FROM channel_pairings WHERE sender = 'owner'`); since <= answeredElsewhere {
+		t.Errorf("messages are admitted from %d on, and the old machine may have answered one of %d", since, answeredElsewhere)
+	}
+	if tries := count(t, db, `SELECT tries_left FROM channel_pairings`); tries != 0 {
+		t.Errorf("the old machine's pairing code has %d tries", tries)
+	}
 }
 
 func TestFoldersThatAreNotOnTheNewMachine(t *testing.T) {

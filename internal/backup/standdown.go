@@ -26,6 +26,8 @@ var unfinished = []struct{ noun, fate, statement string }{
 		WHERE open AND run ->> 'state' = 'running'`},
 	{statement: `UPDATE job_runs SET open = 0 WHERE open`},
 	{statement: `DELETE FROM channel_buttons`},
+	// The inbox lacks the ids of later messages, so only their age can stop a replay.
+	{statement: `UPDATE channel_pairings SET paired = unixepoch() * 1000, code = '', tries_left = 0`},
 	{statement: `DELETE FROM judge_verdicts`},
 	{statement: `DELETE FROM mail_cursors`}, // Each watch goes on from the present.
 }
