@@ -20,7 +20,7 @@ func Line(text string) string { return spell(text, unseen) }
 func Prose(text string) string {
 	return spell(text, func(r rune) bool {
 		joins := r == '\u200c' || r == '\u200d' || r == '\ufe0f'
-		return r != '\n' && r != '\t' && !joins && unseen(r)
+		return r != '\n' && r != '\t' && r != brailleBlank && !joins && unseen(r)
 	})
 }
 
@@ -38,11 +38,14 @@ func Clip(text string, limit int) string {
 	return text
 }
 
+// These are drawn as nothing and count as no space, so they could pad a line until it wraps.
+const brailleBlank, nullNotehead = '\u2800', '\U0001d159'
+
 func unseen(r rune) bool {
 	if r < 0x7f {
 		return r < ' '
 	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+	return r == brailleBlank || r == nullNotehead || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
 		unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 

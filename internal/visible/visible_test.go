@@ -11,6 +11,8 @@ func TestUnseenCharactersAreSpelledOut(t *testing.T) {
 		{"a second line", Line("ok\ndone"), "ok↵done"},
 		{"joiners in a path", Line("a\u200db"), "a‹U+200D›b"},
 		{"joiners in prose", Prose("👩\u200d💻\x07"), "👩\u200d💻‹U+0007›"},
+		{"blanks that are no spaces", Line("a\u2800\U0001d159b"), "a‹U+2800›‹U+1D159›b"},
+		{"braille in prose", Prose("⠁\u2800⠃"), "⠁\u2800⠃"},
 		{"a text that fits", Clip("héé", 3), "héé"},
 		{"one that does not", Clip("héllo", 3), "hé…"},
 	} {
