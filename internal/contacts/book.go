@@ -45,7 +45,7 @@ func (b *Book) Any() bool {
 // Find gives up to limit contacts that have every word of the query. Those with
 // a name that starts a word with it come first.
 func (b *Book) Find(query string, limit int) ([]api.Contact, error) {
-	query = fold(query)
+	query = folded(query)
 	words := strings.Fields(query)
 	if len(words) > maxQueryWords {
 		return nil, api.Invalid("a search can have %d words", maxQueryWords)
@@ -64,13 +64,13 @@ func (b *Book) Get(ref string) (contact api.Contact, err error) {
 	found, err := b.where(`id IN (?, (SELECT contact FROM contact_addresses WHERE address = ?))`, ref, normal)
 	// A name never stands in for an address: a card can be named like anyone's.
 	if err == nil && len(found) == 0 && normal == "" {
-		found, err = b.where(`name = ?`, fold(ref))
+		found, err = b.where(`name = ?`, folded(ref))
 	}
 	switch shown := visible.Clip(ref, 80); {
 	case err != nil:
 		return contact, err
 	case len(found) == 0:
-		return contact, api.NotFound("no contact has the id, address or name %q; see `albert contacts list`", shown)
+		return contact, api.NotFound("no contact has the id, address or whole name %q; `albert contacts list --search` takes a part", shown)
 	case len(found) > 1:
 		return contact, api.Conflict("%d contacts are named %q; give an address or an id from `albert contacts list`", len(found), shown)
 	}
@@ -119,12 +119,12 @@ func holderOf(tx *sql.Tx, normal string) (holder api.Contact, err error) {
 
 func insert(tx *sql.Tx, id string, p api.Profile, trust Trust, card any) error {
 	_, err := tx.Exec(`INSERT INTO contacts (id, name, words, profile, trust, card) VALUES (?, ?, ?, ?, ?, ?)`,
-		id, fold(p.Name), searchable(p), store.JSON{Of: p}, string(trust), card)
+		id, folded(p.Name), searchable(p), store.JSON{Of: p}, string(trust), card)
 	return cmp.Or(err, claim(tx, id, p.Addresses))
 }
 
 func update(tx *sql.Tx, id string, p api.Profile) error {
-	if err := changeOne(tx, `UPDATE contacts SET name = ?, words = ?, profile = ? WHERE id = ?`, fold(p.Name), searchable(p), store.JSON{Of: p}, id); err != nil {
+	if err := changeOne(tx, `UPDATE contacts SET name = ?, words = ?, profile = ? WHERE id = ?`, folded(p.Name), searchable(p), store.JSON{Of: p}, id); err != nil {
 		return err
 	}
 	_, err := tx.Exec(`DELETE FROM contact_addresses WHERE contact = ?`, id)

@@ -49,7 +49,7 @@ func importOne(tx *sql.Tx, given api.Profile, trust Trust, done *api.ContactsImp
 			return err
 		case holder.ID == "":
 			free = append(free, one)
-		case fold(holder.Profile.Name) == fold(profile.Name):
+		case folded(holder.Profile.Name) == folded(profile.Name):
 			present = true
 		default:
 			remarks = append(remarks, fmt.Sprintf("%q: %s stays with the contact %q.", profile.Name, one, holder.Profile.Name))
@@ -75,5 +75,5 @@ func digestOf(p api.Profile) string {
 		ways = append(ways, digits(phone))
 	}
 	slices.Sort(ways)
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", fold(p.Name), ways)))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", folded(p.Name), ways)))
 }

@@ -1,15 +1,13 @@
 package contacts
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"albert/api"
+	"albert/internal/fold"
 	"albert/internal/mail/address"
 	"albert/internal/visible"
 )
@@ -62,21 +60,8 @@ func distinct(texts []string) (kept []string) {
 	return kept
 }
 
-// plainLetters spells the letters whose accent Unicode does not take apart.
-var plainLetters = map[rune]string{
-	'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ς': "σ", '’': "'",
-}
-
-// fold takes case and accents out of a text.
-func fold(text string) string {
-	var folded strings.Builder
-	for _, r := range norm.NFKD.String(oneLine(text)) {
-		if r = unicode.ToLower(r); !unicode.Is(unicode.Mn, r) {
-			folded.WriteString(cmp.Or(plainLetters[r], string(r)))
-		}
-	}
-	return folded.String()
-}
+// folded is a text as it is searched and compared.
+func folded(text string) string { return fold.Text(oneLine(text)) }
 
 func digits(phone string) string {
 	return strings.Join(strings.FieldsFunc(phone, func(r rune) bool { return !unicode.IsDigit(r) }), "")
@@ -88,5 +73,5 @@ func searchable(p api.Profile) string {
 	for _, phone := range p.Phones {
 		words = append(words, digits(phone))
 	}
-	return fold(strings.Join(words, " "))
+	return folded(strings.Join(words, " "))
 }

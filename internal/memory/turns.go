@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"albert/api"
+	"albert/internal/fold"
 	"albert/internal/gate"
 	"albert/internal/store"
 	"albert/internal/visible"
@@ -120,7 +121,7 @@ func excerpt(text string, terms []string) string {
 		return text
 	}
 	text = visible.Clip(text, indexedChars)
-	fields, folded := strings.Fields(text), strings.Fields(fold(text))
+	fields, folded := strings.Fields(text), strings.Fields(fold.Text(text))
 	for _, term := range terms {
 		letters := []rune(term)
 		stem := string(letters[:min(len(letters), max(4, len(letters)-3))])

@@ -6,13 +6,15 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"albert/internal/fold"
 )
 
 // words splits a text into letters and digits, without case or accents. Scripts
 // that put no space between words give each character, and each pair.
 func words(text string) []string {
 	var found []string
-	for word := range strings.FieldsFuncSeq(fold(text), func(r rune) bool {
+	for word := range strings.FieldsFuncSeq(fold.Text(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 	}) {
 		start, previous := 0, ""
@@ -39,27 +41,6 @@ func words(text string) []string {
 
 func unspaced(r rune) bool {
 	return r >= 0x0e00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
-}
-
-// spellings covers the letters that Unicode does not take apart.
-var spellings = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ς': "σ"}
-
-func fold(text string) string {
-	var folded strings.Builder
-	for _, r := range norm.NFKD.String(text) {
-		r = unicode.ToLower(r)
-		switch {
-		case r <= unicode.MaxASCII:
-			folded.WriteRune(r)
-		case spellings[r] != "":
-			folded.WriteString(spellings[r])
-		// Marks above this range, as in the scripts of India, are vowels and not accents.
-		case r < 0x0900 && unicode.Is(unicode.Mn, r), unicode.In(r, unicode.Cf, unicode.Variation_Selector):
-		default:
-			folded.WriteRune(r)
-		}
-	}
-	return norm.NFC.String(folded.String())
 }
 
 // fillers are English words that say nothing of a subject.
