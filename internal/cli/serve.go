@@ -45,6 +45,12 @@ func (a *app) serve(ctx context.Context, ready func() error) error {
 	}
 	signals, stopSignals := stopRequests()
 	defer stopSignals()
+	// A closing terminal may send several, so none counts as a second signal. Under nohup it stays ignored.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
 	if err := h.startAlone(ctx); err != nil {
 		return err
 	}
