@@ -14,7 +14,7 @@ import (
 
 // ask posts a card, unless it is closed or its buttons are out already.
 func (l *Line) ask(approval api.Approval) error {
-	if !slices.ContainsFunc(l.Agent.Dispatcher.Desk.List(), func(open api.Approval) bool { return open.ID == approval.ID }) {
+	if !l.isOpen(approval.ID) {
 		return nil
 	}
 	messages, choices := card(approval)
@@ -36,6 +36,28 @@ func (l *Line) ask(approval api.Approval) error {
 			}
 		}
 		return post(tx, l.Name, home.NewID(), messages)
+	})
+}
+
+func (l *Line) isOpen(card string) bool {
+	return slices.ContainsFunc(l.Agent.Dispatcher.Desk.List(), func(open api.Approval) bool { return open.ID == card })
+}
+
+// pointToCard says, once for each card, why a message such as "yes" gets no answer.
+func (l *Line) pointToCard() error {
+	waiting, err := l.waiting(false, 2) // the first is the turn that asks
+	if len(waiting) < 2 {
+		return err
+	}
+	cards, err := store.List(l.Courier.db, func(card *string) []any { return []any{card} },
+		`SELECT DISTINCT card FROM channel_buttons WHERE channel = ?`, string(l.Name))
+	at := slices.IndexFunc(cards, l.isOpen)
+	if at < 0 {
+		return err
+	}
+	return l.commit(func(tx *sql.Tx) error {
+		return post(tx, l.Name, "behind:"+cards[at],
+			remark("Your message waits until card "+cards[at][:6]+" is answered, which words cannot do. Tap one of its buttons, or send /stop."))
 	})
 }
 

@@ -2,6 +2,7 @@ package channel
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (l *Line) aimUndo(s stored) error {
 func (l *Line) obeyNext(context.Context) (more bool, err error) {
 	next, err := l.waiting(true, 1)
 	if len(next) == 0 {
-		return false, err
+		return false, errors.Join(err, l.pointToCard())
 	}
 	switch s := next[0]; {
 	case s.Button != "":
