@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"albert/api"
 	"albert/internal/mail/address"
@@ -64,7 +66,7 @@ func (c *card) take(p property) {
 		parts := p.parts()
 		c.Organization = c.line(strings.Join(distinct(parts[:min(len(parts), maxEntries)]), ", "))
 	case "BDAY":
-		c.Birthday = c.line(p.whole())
+		c.Birthday = birthday(c.line(p.whole()))
 	case "TEL":
 		c.add(&c.Phones, c.line(strings.TrimPrefix(p.whole(), "tel:")))
 	case "EMAIL":
@@ -100,7 +102,28 @@ func (c *card) clip(text string, limit int) string {
 	return clipped
 }
 
-func (c *card) line(text string) string { return c.clip(oneLine(text), maxLine) }
+// line drops the marks that phones put around a pasted number and after an emoji.
+func (c *card) line(text string) string {
+	return c.clip(oneLine(strings.Map(func(r rune) rune {
+		if r == '\ufe0f' || unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, text)), maxLine)
+}
+
+// birthday writes a date as YYYY-MM-DD, or as --MM-DD if it has no year, for which Apple writes 1604.
+func birthday(text string) string {
+	for _, layout := range []string{time.DateOnly, "20060102", "--0102"} {
+		if date, err := time.Parse(layout, text); err == nil {
+			if date.Year() == 0 || date.Year() == 1604 {
+				return date.Format("--01-02")
+			}
+			return date.Format(time.DateOnly)
+		}
+	}
+	return text
+}
 
 func (c *card) note(label, text string) {
 	if text != "" {

@@ -34,7 +34,11 @@ func TestVCardsAsTheyAreExported(t *testing.T) {
 				Notes: "Address: 1 High St, Leeds\na\nb; https://example.com"}},
 		"4 with URIs": {cardOf("VERSION:4.0", "fn:Ann", `TEL;VALUE=uri;TYPE="voice,home";X-A="b:c":tel:+1-555;ext=5`,
 			"PHOTO:data:image/png;base64,"+strings.Repeat("A", 1<<20)), api.Profile{Name: "Ann", Phones: []string{"+1-555;ext=5"}}},
-		"no name": {cardOf("FN:", "N:;;;;", "EMAIL:x@example.com"), api.Profile{Name: "x@example.com", Addresses: []string{"x@example.com"}}},
+		"marks and no year": {cardOf("FN:Mum ❤\ufe0f", "TEL:\u202a+49\u00a0170 1\u202c", "BDAY;X-APPLE-OMIT-YEAR=1604:1604-02-29"),
+			api.Profile{Name: "Mum ❤", Phones: []string{"+49 170 1"}, Birthday: "--02-29"}},
+		"a date without dashes": {cardOf("FN:Al", "BDAY:19850412"), api.Profile{Name: "Al", Birthday: "1985-04-12"}},
+		"a day without dashes":  {cardOf("FN:Al", "BDAY:--0412"), api.Profile{Name: "Al", Birthday: "--04-12"}},
+		"no name":               {cardOf("FN:", "N:;;;;", "EMAIL:x@example.com"), api.Profile{Name: "x@example.com", Addresses: []string{"x@example.com"}}},
 	} {
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(tc.text)
 		Must(t, err)
