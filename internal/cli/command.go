@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,8 @@ func exactly(names ...string) cobra.PositionalArgs {
 			return nil
 		case cmd.HasSubCommands():
 			return unknownCommand(cmd, args[0])
+		case slices.ContainsFunc(names, func(name string) bool { return name == "TEXT" || name == "PROMPT" || name == "CONTACT" }):
+			return misuse(cmd, errors.New("too many arguments; put quotes around a text that has spaces"))
 		}
 		return misuse(cmd, errors.New("too many arguments")) // not shown: one may be a secret
 	}

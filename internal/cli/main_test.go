@@ -201,6 +201,7 @@ func TestMistakesNameTheNextStep(t *testing.T) {
 		"undo ":                  "TURN is empty",
 		"undo --force":           "see `albert undo --help`",
 		"secret set NAME hunter": "too many arguments",
+		"memory add I swim":      "put quotes around",
 		"status":                 "`albert serve`",
 		"changes list":           "`albert init`",
 		"audit verify":           "`albert init`",

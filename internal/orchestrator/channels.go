@@ -115,7 +115,7 @@ func (b *switchboard) find(name string) (registry.Channel, error) {
 			return settings, nil
 		}
 	}
-	return registry.Channel{}, api.NotFound("that messenger is not set up; see `albert channel list`")
+	return registry.Channel{}, api.NotFound("that messenger is not set up; `albert channel add` sets one up")
 }
 
 func (b *switchboard) allBut(messenger api.Messenger) []registry.Channel {

@@ -30,7 +30,7 @@ func scheduledJobs(c *core) (feature, error) {
 	}
 	return feature{
 		tools:  []tool.Tool{planner.Remind(), planner.SuggestJob()},
-		routes: func(_ *server.Server, mux *http.ServeMux) { jobRoutes(mux, scheduler, complete) },
+		routes: func(_ *server.Server, mux *http.ServeMux) { c.jobRoutes(mux, scheduler, complete) },
 		start: func() (func(), error) {
 			scheduler.Agent, scheduler.Chores = c.agent, c.chores
 			if c.stays {
@@ -44,8 +44,24 @@ func scheduledJobs(c *core) (feature, error) {
 // zone is the owner's time zone.
 func (c *core) zone() (*time.Location, error) { return zone.Owner(c.sealed.Config.TimeZone) }
 
-func jobRoutes(mux *http.ServeMux, s *jobs.Scheduler, complete func(api.NewJob) (api.NewJob, error)) {
-	server.List(mux, api.ListJobs, s.List)
+// onOwnersClock leaves a time as it is if the owner's zone has no name.
+func (c *core) onOwnersClock(t time.Time) time.Time {
+	if owners, err := c.zone(); err == nil {
+		return t.In(owners)
+	}
+	return t
+}
+
+func (c *core) jobRoutes(mux *http.ServeMux, s *jobs.Scheduler, complete func(api.NewJob) (api.NewJob, error)) {
+	server.List(mux, api.ListJobs, func() ([]api.Job, error) {
+		listed, err := s.List()
+		for i, job := range listed {
+			if job.System {
+				listed[i].Next = c.onOwnersClock(job.Next)
+			}
+		}
+		return listed, err
+	})
 	server.Handle(mux, api.AddJob, func(_ context.Context, job api.NewJob) (api.Job, error) {
 		job, err := complete(job)
 		if err != nil {
@@ -58,7 +74,13 @@ func jobRoutes(mux *http.ServeMux, s *jobs.Scheduler, complete func(api.NewJob) 
 	server.Act(mux, api.ResumeJob, func(job api.Ref) error { return s.Resume(job.ID) })
 	server.Handle(mux, api.RunJob, func(ctx context.Context, job api.Ref) (api.JobRun, error) { return s.RunNow(ctx, job.ID) })
 	server.Handle(mux, api.ListJobRuns, func(_ context.Context, job api.Ref) ([]api.JobRun, error) { return s.Runs(job.ID) })
-	server.List(mux, api.ListReminders, s.Reminders)
+	server.List(mux, api.ListReminders, func() ([]api.Reminder, error) {
+		waiting, err := s.Reminders()
+		for i, reminder := range waiting {
+			waiting[i].Due = c.onOwnersClock(reminder.Due)
+		}
+		return waiting, err
+	})
 	server.Act(mux, api.CancelReminder, func(reminder api.Ref) error { return s.CancelReminder(reminder.ID) })
 	server.Handle(mux, api.AwaitReminders, func(ctx context.Context, fired api.FiredAfter) ([]api.Reminder, error) {
 		return s.AwaitReminders(ctx, fired.After)
@@ -78,6 +100,9 @@ func (c *core) completeJob(file registry.File, job api.NewJob) (api.NewJob, erro
 	job.Prompt, job.Accounts, job.Sites = c.sealed.Secrets.Scrub(job.Prompt), slices.Clone(job.Accounts), slices.Clone(job.Sites)
 	for i, name := range job.Accounts {
 		at := slices.IndexFunc(file.Accounts, func(a registry.Account) bool { return a.Name == name || strings.EqualFold(a.Address, name) })
+		if len(file.Accounts) == 0 {
+			return job, fmt.Errorf("there is no account %.80q; connect one with `albert account add`", name)
+		}
 		if at < 0 {
 			return job, fmt.Errorf("there is no account %.80q; there are %q", name, accountNames(file))
 		}

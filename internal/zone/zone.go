@@ -13,9 +13,13 @@ import (
 
 // Load finds a zone. It refuses the names that mean another one on each machine.
 func Load(name string) (*time.Location, error) {
+	// The database has these two, but whoever types one means a zone with daylight saving.
+	if name == "EST" || name == "MST" {
+		return nil, fmt.Errorf("%q has no daylight saving; write an IANA name such as America/New_York, America/Denver or America/Phoenix", name)
+	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || name == "Local" || name == "localtime" {
-		return nil, fmt.Errorf("%.60q is not a time zone; write an IANA name with its capitals, such as Europe/Berlin or UTC", name)
+		return nil, fmt.Errorf("%.60q is not a time zone; write an IANA name with its capitals, such as Europe/Berlin, America/New_York or UTC", name)
 	}
 	return zone, nil
 }

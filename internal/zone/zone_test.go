@@ -33,7 +33,7 @@ func TestTheMachinesZoneIsFoundByName(t *testing.T) {
 }
 
 func TestNoZoneIsGuessed(t *testing.T) {
-	for _, name := range []string{"", "Local", "localtime", "Berlin", "+02:00", "../../etc/passwd"} {
+	for _, name := range []string{"", "Local", "localtime", "Berlin", "EST", "MST", "+02:00", "../../etc/passwd"} {
 		if _, err := Load(name); err == nil {
 			t.Errorf("%q was taken", name)
 		}

@@ -60,9 +60,7 @@ func Parse(expression string, zone *time.Location) (Schedule, error) {
 		for item := range strings.SplitSeq(parts[i], ",") {
 			bits, ok := units[i].read(item)
 			if !ok {
-				u := units[i]
-				return Schedule{}, fmt.Errorf("the schedule's %s cannot be %.20q; write *, a number from %d to %d, "+
-					"a rising range such as 1-5, a step such as */2, or a list of these", u.name, item, u.low, u.high)
+				return Schedule{}, units[i].refuse(item)
 			}
 			into.bits |= bits
 		}
@@ -70,6 +68,14 @@ func Parse(expression string, zone *time.Location) (Schedule, error) {
 	const sunday = 7 // as well as 0
 	s.weekdays.bits = s.weekdays.bits&^(1<<sunday) | s.weekdays.bits>>sunday
 	return s, nil
+}
+
+func (u unit) refuse(item string) error {
+	values := fmt.Sprintf("a number from %d to %d", u.low, u.high)
+	if u.names != nil {
+		values += ", a short name such as " + u.names[1]
+	}
+	return fmt.Errorf("the schedule's %s cannot be %.20q; write *, %s, a rising range such as 1-5, a step such as */2, or a list of these", u.name, item, values)
 }
 
 func (u unit) read(item string) (bits uint64, ok bool) {
