@@ -17,6 +17,8 @@ test("the owner adds a job, runs it, pauses it and removes it", async ({ page })
   const card = page.getByRole("article", { name: "news" });
   for (const text of ["in February (Asia/Tokyo)", "Read the <b>news</b>.", "example.com, news.test"])
     await sees(card, text);
+  await sees(card, /Feb 2\d, 20\d\d/);
+  expect(await card.innerText()).not.toContain("none");
   await click(card, "Runs");
   await sees(card, "It has not come due yet.");
   await click(card, "Run now");

@@ -8,7 +8,7 @@ import { AskFirst } from "../ui/AskFirst";
 import { Badge, Labels } from "../ui/Badge";
 import { Fact } from "../ui/Facts";
 import { Fold } from "../ui/Fold";
-import { plural, when } from "../ui/format";
+import { plural, when, whenHere } from "../ui/format";
 import { Notice, Problem } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Paged } from "../ui/Paged";
@@ -59,7 +59,7 @@ function ReminderRow({ reminder }: { reminder: Reminder }) {
     <div className="row">
       <div className="grow">
         <p className="wrap">{spell(reminder.text, "text")}</p>
-        <small>Reminder for {when(reminder.due)}</small>
+        <small>Reminder for {whenHere(reminder.due)}</small>
       </div>
       <button
         type="button"
@@ -97,7 +97,7 @@ function Card({ job }: { job: Job }) {
         {job.paused && <Notice tone="warn">Paused. {job.paused}</Notice>}
         <dl className="facts">
           <Fact name="Schedule">{job.schedule}</Fact>
-          {job.next && <Fact name="Next run">{when(job.next)}</Fact>}
+          {job.next && <Fact name="Next run">{whenHere(job.next)}</Fact>}
           {job.settings && <Terms job={job.settings} />}
           {job.suggested && <Fact name="Written by">the agent</Fact>}
         </dl>
@@ -130,17 +130,19 @@ function Terms({ job }: { job: NewJob }) {
     Recipients: job.recipients,
     Credentials: job.credentials,
   };
+  const given = Object.entries(lists).flatMap(([name, list]) => (list ? [{ name, text: list.join(", ") }] : []));
   return (
     <>
       <Fact name="Prompt">
         <span className="wrap">{spell(job.prompt, "text")}</span>
       </Fact>
-      {Object.entries(lists).map(([name, list]) => (
+      {given.map(({ name, text }) => (
         <Fact key={name} name={name}>
-          {list ? <Exact text={list.join(", ")} /> : "none"}
+          <Exact text={text} />
         </Fact>
       ))}
-      <Fact name="Web search">{job.search ? "yes" : "no"}</Fact>
+      {job.search && <Fact name="Web search">yes</Fact>}
+      {given.length === 0 && !job.search && <Fact name="May use">no site, account, recipient or credential</Fact>}
       <Fact name="Results go to">{job.channel ?? "the paired phone, or else alerts"}</Fact>
     </>
   );

@@ -2,6 +2,8 @@ const whole = new Intl.NumberFormat();
 const short = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
 const times = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const days = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const zones = new Intl.DateTimeFormat(undefined, { timeZoneName: "short" });
 
 export const count = (n: number) => whole.format(n);
 export const compact = (n: number) => short.format(n);
@@ -14,11 +16,18 @@ export function bytes(n: number) {
   return `${count(Number((n / 1024 ** step).toFixed(1)))} ${units[step]}`;
 }
 
-/** A time of today, or a day and a time. */
+/** A time of today, or a day and a time. Only another year is named. */
 export function when(time: string) {
   const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
-  return today ? times.format(date) : `${day(date)}, ${times.format(date)}`;
+  const now = new Date();
+  if (date.toDateString() === now.toDateString()) return times.format(date);
+  return `${date.getFullYear() === now.getFullYear() ? day(date) : dates.format(date)}, ${times.format(date)}`;
+}
+
+/** `when` with the browser's zone, for a time that was set in a zone of its own. */
+export function whenHere(time: string) {
+  const zone = zones.formatToParts(new Date(time)).find((part) => part.type === "timeZoneName");
+  return `${when(time)} ${zone?.value ?? ""}`;
 }
 
 /** The lines of a list that someone typed, without blank ones. */
