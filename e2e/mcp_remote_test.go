@@ -113,7 +113,7 @@ func TestMCPBrokenStreamIsNeverReissued(t *testing.T) {
 		case strings.Contains(body, "CUT"):
 			panic(http.ErrAbortHandler)
 		case strings.Contains(body, "HALF"):
-			io.WriteString(w, "data: {\"jsonrpc\":")
+			_, _ = io.WriteString(w, "data: {\"jsonrpc\":")
 		case strings.Contains(body, "EMPTY"):
 		case strings.Contains(body, "GATEWAY"):
 			w.WriteHeader(http.StatusBadGateway)

@@ -206,8 +206,8 @@ func publishUnruly(t *testing.T, a *Albert, fields string) *website {
 		packed := gzip.NewWriter(w)
 		archive := tar.NewWriter(packed)
 		for name, content := range files {
-			archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(content))})
-			io.WriteString(archive, content)
+			_ = archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(content))})
+			_, _ = io.WriteString(archive, content)
 		}
 		archive.Close()
 		packed.Close()

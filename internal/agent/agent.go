@@ -130,7 +130,7 @@ func (a *Agent) StartFrom(origin Origin, request api.TurnRequest) (api.Turn, err
 	if err := t.begin(origin.Aside, opening); err != nil {
 		return api.Turn{}, err
 	}
-	started := t.feed.snapshot()
+	started := t.snapshot()
 	a.launch(t, t.start)
 	return started, nil
 }
@@ -195,7 +195,7 @@ func (a *Agent) Turn(id string) (api.Turn, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if t := a.find(id); t != nil {
-		return t.feed.snapshot(), nil
+		return t.snapshot(), nil
 	}
 	stored, err := a.Conversations.Turn(id)
 	return stored.Turn, err
@@ -207,7 +207,7 @@ func (a *Agent) Watch(ctx context.Context, id string, after int64, send func([]a
 	t := a.find(id)
 	a.mu.Unlock()
 	if t != nil {
-		return t.feed.follow(ctx, after, send)
+		return t.follow(ctx, after, send)
 	}
 	stored, err := a.Conversations.Turn(id)
 	if err != nil {
@@ -232,7 +232,7 @@ func (a *Agent) Transcript(id string) (api.Transcript, error) {
 	for i, stored := range turns {
 		transcript.Turns[i] = stored.Turn
 		if t := a.live[id]; t != nil && t.calls.ID == stored.ID {
-			transcript.Turns[i] = t.feed.snapshot()
+			transcript.Turns[i] = t.snapshot()
 		}
 	}
 	return transcript, err

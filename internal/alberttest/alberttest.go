@@ -97,7 +97,7 @@ func (a *Albert) Start(binary, input string, arguments ...string) *Process {
 	if input != "" {
 		p.Stdin = strings.NewReader(input)
 	}
-	Must(a.T, p.Cmd.Start())
+	Must(a.T, p.Start())
 	go func() {
 		_ = p.Wait()
 		close(p.done)
