@@ -115,7 +115,7 @@ func (w *wizard) findToolchains() error {
 	roots = slices.DeleteFunc(roots, func(root string) bool {
 		err := layer.CheckFolder(root, user, w.home)
 		// Declaring one inside a workspace would make it read-only.
-		return err != nil || slices.ContainsFunc(c.Workspaces, func(folder string) bool { return layer.Within(root, folder) })
+		return err != nil || layer.WithinAny(root, c.Workspaces)
 	})
 	c.Toolchains, c.ToolchainBins = withNew(c.Toolchains, roots), withNew(c.ToolchainBins, bins)
 	return nil

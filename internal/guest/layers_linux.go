@@ -23,7 +23,7 @@ func mountSystem(roots, masks []string) error {
 	}
 	// Roots come with their links resolved, but programs look for /bin and /etc/localtime.
 	for _, name := range layer.SystemPaths() {
-		if masked(name, masks) {
+		if layer.WithinAny(name, masks) {
 			continue
 		}
 		if err := copyLink(name); err != nil && !errors.Is(err, unix.EINVAL) && !absent(err) {

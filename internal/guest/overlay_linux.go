@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -29,7 +28,7 @@ func showWorkspace(root string, index int, masks []string) error {
 	if err := errors.Join(mkdirExactly(upper, stat.Mode), unix.Mkdir(upper+".work", 0o700)); err != nil {
 		return err
 	}
-	if masked(root, masks) {
+	if layer.WithinAny(root, masks) {
 		return nil
 	}
 	err := overlay(root, writable, masks, ",volatile,upperdir="+upper+",workdir="+upper+".work")
@@ -63,7 +62,7 @@ func showCache(dir string) error {
 
 // showReadOnly shows a folder, file or link of the host. Anything else stays absent.
 func showReadOnly(name string, flags access, masks []string) error {
-	if masked(name, masks) {
+	if layer.WithinAny(name, masks) {
 		return nil
 	}
 	info, err := os.Lstat(hostDir + name)
@@ -188,8 +187,4 @@ func mountInside(dir string) (point string, found bool) {
 		}
 	}
 	return "", false
-}
-
-func masked(name string, masks []string) bool {
-	return slices.ContainsFunc(masks, func(mask string) bool { return layer.Within(name, mask) })
 }

@@ -141,7 +141,7 @@ func (l *local) changes() (change.Set, error) {
 	set, err := l.box.CopyOut()
 	// The exchange folder mirrors every path, and is not among the grants.
 	set.Changes = slices.DeleteFunc(set.Changes, func(c change.Change) bool {
-		return c.Propose || !slices.ContainsFunc(l.writable, func(dir string) bool { return layer.Within(c.Path, dir) })
+		return c.Propose || !layer.WithinAny(c.Path, l.writable)
 	})
 	return set, err
 }

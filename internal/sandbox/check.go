@@ -42,7 +42,7 @@ func SystemRoots() []string {
 		all = append(all, resolve(name))
 	}
 	for _, root := range slices.Sorted(slices.Values(all)) {
-		if root != "" && !withinAny(root, roots) {
+		if root != "" && !layer.WithinAny(root, roots) {
 			roots = append(roots, root)
 		}
 	}

@@ -21,7 +21,7 @@ func Toolchains(userHome, pathVariable string) (roots, binDirs []string) {
 	}
 	slices.Sort(f.roots)
 	for _, root := range f.roots {
-		if !withinAny(root, roots) {
+		if !layer.WithinAny(root, roots) {
 			roots = append(roots, root)
 		}
 	}
@@ -34,7 +34,7 @@ type finder struct {
 }
 
 func (f *finder) search(dir string) {
-	if withinAny(dir, layer.SystemPaths()) {
+	if layer.WithinAny(dir, layer.SystemPaths()) {
 		f.addBin(dir)
 	}
 	for name := range strings.FieldsSeq("python3 python conda uv node bun deno go cargo ruby java") {
@@ -46,7 +46,7 @@ func (f *finder) search(dir string) {
 		if root := f.installation(dir); root != "" {
 			f.addRoot(root)
 			f.addBin(dir)
-		} else if !withinAny(dir, layer.SystemPaths()) {
+		} else if !layer.WithinAny(dir, layer.SystemPaths()) {
 			f.addBin(filepath.Dir(target))
 		}
 		if root := f.installation(filepath.Dir(target)); root != "" {
@@ -122,8 +122,4 @@ func resolve(name string) string {
 		return ""
 	}
 	return resolved
-}
-
-func withinAny(name string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return layer.Within(name, root) })
 }

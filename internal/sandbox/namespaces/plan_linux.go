@@ -54,7 +54,7 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 	var inner []string
 	declared := slices.Concat(m.Workspaces, m.References)
 	for _, root := range m.System {
-		if withinAny(root, declared) {
+		if layer.WithinAny(root, declared) {
 			inner = append(inner, root)
 		} else {
 			b.System = append(b.System, root)
@@ -94,12 +94,8 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 func scratchHome(system []string) string {
 	home, err := filepath.EvalSymlinks(os.Getenv("HOME"))
 	reserved := append([]string{"/dev", "/proc", "/sandbox"}, system...)
-	if err != nil || !filepath.IsAbs(home) || home == "/" || withinAny(home, reserved) {
+	if err != nil || !filepath.IsAbs(home) || home == "/" || layer.WithinAny(home, reserved) {
 		return "/sandbox/home"
 	}
 	return home
-}
-
-func withinAny(name string, roots []string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return layer.Within(name, root) })
 }
