@@ -114,3 +114,9 @@ func Typed[A any](describe func(Scope, A) (Action, error)) func(Scope, json.RawM
 		return describe(scope, arguments)
 	}
 }
+
+// Object is the schema of an object with those properties and no others. Both
+// arguments are JSON without the outer brackets.
+func Object(properties, required string) json.RawMessage {
+	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`)
+}

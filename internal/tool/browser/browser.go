@@ -4,7 +4,6 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,10 +32,10 @@ const description = "Open a page in a fresh browser, do the steps, and have a re
 	"Use it for forms, or when web_fetch finds no text. Read a form first; then send all its steps in one call, which needs approval. " +
 	"`target` is a field's, button's or link's label; wait takes `text` to wait for. `hosts` are other sites that the page needs."
 
-const schema = `{"type":"object","properties":{"url":{"type":"string"},"question":{"type":"string"},` +
-	`"steps":{"type":"array","items":{"type":"object","properties":{"do":{"enum":["fill","select","click","wait"]},` +
-	`"target":{"type":"string"},"text":{"type":"string"}},"required":["do"],"additionalProperties":false}},` +
-	`"hosts":{"type":"array","items":{"type":"string"}}},"required":["url"],"additionalProperties":false}`
+var schema = tool.Object(`"url":{"type":"string"},"question":{"type":"string"},`+
+	`"steps":{"type":"array","items":{"type":"object","properties":{"do":{"enum":["fill","select","click","wait"]},`+
+	`"target":{"type":"string"},"text":{"type":"string"}},"required":["do"],"additionalProperties":false}},`+
+	`"hosts":{"type":"array","items":{"type":"string"}}`, `"url"`)
 
 type arguments struct {
 	URL, Question string
@@ -76,7 +75,7 @@ type Options struct {
 // Tool returns the browser tool.
 func Tool(o Options) tool.Tool {
 	o.Fetcher = o.Fetcher.For(name)
-	return tool.Tool{Name: name, Description: description, Schema: json.RawMessage(schema), Describe: tool.Typed(o.describe)}
+	return tool.Tool{Name: name, Description: description, Schema: schema, Describe: tool.Typed(o.describe)}
 }
 
 // call is one use of the tool.

@@ -4,7 +4,6 @@
 package calendar
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,40 +35,36 @@ func Tools(o Options) []tool.Tool {
 	return []tool.Tool{{
 		Name:        "list_events",
 		Description: "List the calendars and their events. from, to: YYYY-MM-DD (both included) or YYYY-MM-DD HH:MM. Default: a week from today.",
-		Schema:      object(`"from":`+text+`,"to":`+text, ``),
+		Schema:      tool.Object(`"from":`+text+`,"to":`+text, ``),
 		Describe:    tool.Typed(o.describeList),
 	}, {
 		Name:        "read_event",
 		Description: "Get an event's guests, and have a reader answer a question about its description.",
-		Schema:      object(`"id":`+text+`,"question":`+text, `"id"`),
+		Schema:      tool.Object(`"id":`+text+`,"question":`+text, `"id"`),
 		Describe:    tool.Typed(o.describeRead),
 	}, {
 		Name: "create_event",
 		Description: "Add an event; guests are invited. start, end: YYYY-MM-DD HH:MM in the owner's zone unless one follows (+02:00, Asia/Tokyo), " +
 			"or the first and last date if all-day. Default length: an hour or a day.",
-		Schema: object(`"title":`+text+`,"start":`+text+`,"end":`+text+`,"place":`+text+`,"description":`+text+
+		Schema: tool.Object(`"title":`+text+`,"start":`+text+`,"end":`+text+`,"place":`+text+`,"description":`+text+
 			`,"guests":{"type":"array","items":`+text+`},"calendar":`+text, `"title","start"`),
 		Describe: tool.Typed(o.describeCreate),
 	}, {
 		Name:        "move_event",
 		Description: "Move a listed event; with series, every occurrence by as much. Without end it keeps its length.",
-		Schema:      object(`"id":`+text+`,"start":`+text+`,"end":`+text+`,`+series, `"id","start"`),
+		Schema:      tool.Object(`"id":`+text+`,"start":`+text+`,"end":`+text+`,`+series, `"id","start"`),
 		Describe:    tool.Typed(o.describeMove),
 	}, {
 		Name:        "cancel_event",
 		Description: "Cancel a listed event; with series, every occurrence.",
-		Schema:      object(`"id":`+text+`,`+series, `"id"`),
+		Schema:      tool.Object(`"id":`+text+`,`+series, `"id"`),
 		Describe:    tool.Typed(o.describeCancel),
 	}, {
 		Name:        "undo_event",
 		Description: "Undo a calendar change by its undo id.",
-		Schema:      object(`"id":`+text, `"id"`),
+		Schema:      tool.Object(`"id":`+text, `"id"`),
 		Describe:    tool.Typed(o.describeUndo),
 	}}
-}
-
-func object(properties, required string) json.RawMessage {
-	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`)
 }
 
 func (o Options) client(account string) (*calendar.Client, error) {

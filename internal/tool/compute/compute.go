@@ -4,7 +4,6 @@ package compute
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -31,7 +30,7 @@ func Tool() tool.Tool {
 	return tool.Tool{
 		Name:        "compute",
 		Description: "Run JavaScript. Returns console.log output and the last expression's value. No I/O, modules, timers or Intl.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"],"additionalProperties":false}`),
+		Schema:      tool.Object(`"code":{"type":"string"}`, `"code"`),
 		Describe:    tool.Typed(describe),
 	}
 }

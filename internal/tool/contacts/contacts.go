@@ -3,7 +3,6 @@ package contacts
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -31,7 +30,7 @@ func Tool(book *contacts.Book) tool.Tool {
 	return tool.Tool{
 		Name:        "find_contact",
 		Description: "Look up the owner's contacts by name, address, number or firm. history adds summaries of recent mail.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"},"history":{"type":"boolean"}},"required":["query"],"additionalProperties":false}`),
+		Schema:      tool.Object(`"query":{"type":"string"},"history":{"type":"boolean"}`, `"query"`),
 		Ready:       book.Any,
 		Describe:    tool.Typed(func(_ tool.Scope, given arguments) (tool.Action, error) { return describe(book, given), nil }),
 	}

@@ -7,7 +7,6 @@ package files
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,44 +31,40 @@ func Tools() []tool.Tool {
 	return []tool.Tool{{
 		Name:        "read_file",
 		Description: "Read text, PDF, docx, xlsx or an image. offset (from 1) and limit count lines.",
-		Schema:      object(`"path":{"type":"string"},"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
+		Schema:      tool.Object(`"path":{"type":"string"},"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
 		Describe:    tool.Typed(describeRead),
 	}, {
 		Name:        "write_file",
 		Description: "Create or replace a file. Makes folders.",
-		Schema:      object(`"path":{"type":"string"},"content":{"type":"string"}`, `"path","content"`),
+		Schema:      tool.Object(`"path":{"type":"string"},"content":{"type":"string"}`, `"path","content"`),
 		Describe:    tool.Typed(describeWrite),
 	}, {
 		Name:        "edit_file",
 		Description: "Replace the exact text old with new. old must occur once in the file.",
-		Schema:      object(`"path":{"type":"string"},"old":{"type":"string"},"new":{"type":"string"}`, `"path","old","new"`),
+		Schema:      tool.Object(`"path":{"type":"string"},"old":{"type":"string"},"new":{"type":"string"}`, `"path","old","new"`),
 		Describe:    tool.Typed(describeEdit),
 	}, {
 		Name:        "set_cells",
 		Description: "Set cells of an xlsx file. cells maps an address such as B2 to a number, text, ISO date or =formula.",
-		Schema:      object(`"path":{"type":"string"},"sheet":{"type":"string"},"cells":{"type":"object"}`, `"path","cells"`),
+		Schema:      tool.Object(`"path":{"type":"string"},"sheet":{"type":"string"},"cells":{"type":"object"}`, `"path","cells"`),
 		Describe:    tool.Typed(describeSetCells),
 	}, {
 		Name:        "list_dir",
 		Description: "List a folder (default: the workspace).",
-		Schema:      object(`"path":{"type":"string"}`, ``),
+		Schema:      tool.Object(`"path":{"type":"string"}`, ``),
 		Describe:    tool.Typed(describeList),
 	}, {
 		Name:        "search_files",
 		Description: "Find lines and file names that match a regular expression, under path (default: the workspace).",
-		Schema:      object(`"pattern":{"type":"string"},"path":{"type":"string"}`, `"pattern"`),
+		Schema:      tool.Object(`"pattern":{"type":"string"},"path":{"type":"string"}`, `"pattern"`),
 		Describe:    tool.Typed(describeSearch),
 	}, {
 		Name:        "move_files",
 		Description: "Move or rename files and folders. to is the full new path. Never overwrites.",
-		Schema: object(`"moves":{"type":"array","items":`+
-			string(object(`"from":{"type":"string"},"to":{"type":"string"}`, `"from","to"`))+`}`, `"moves"`),
+		Schema: tool.Object(`"moves":{"type":"array","items":`+
+			string(tool.Object(`"from":{"type":"string"},"to":{"type":"string"}`, `"from","to"`))+`}`, `"moves"`),
 		Describe: tool.Typed(describeMove),
 	}}
-}
-
-func object(properties, required string) json.RawMessage {
-	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`)
 }
 
 // target is a resolved path within one call's scope.

@@ -3,7 +3,6 @@
 package mail
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,29 +31,25 @@ func Tools(clients []*mail.Client, answers *reader.Reader, replies *Replies) []t
 	return []tool.Tool{{
 		Name:        "list_mail",
 		Description: "List mail, newest first. query: words, from:, to:, subject:, since:YYYY-MM-DD, before:. folder: a name, or sent, drafts, archive. after: the last id of the previous page.",
-		Schema:      object(`"query":`+text+`,"unread":`+flag+`,"folder":`+text+`,"after":`+text+m.choice(), ``),
+		Schema:      tool.Object(`"query":`+text+`,"unread":`+flag+`,"folder":`+text+`,"after":`+text+m.choice(), ``),
 		Describe:    tool.Typed(m.describeList),
 	}, {
 		Name:        "read_mail",
 		Description: "Have a reader answer a question about one mail and its attachments. It stays unread.",
-		Schema:      object(`"id":`+text+`,"question":`+text, `"id"`),
+		Schema:      tool.Object(`"id":`+text+`,"question":`+text, `"id"`),
 		Describe:    tool.Typed(m.describeRead),
 	}, {
 		Name:        "archive_mail",
 		Description: "Move mail from the inbox to the archive, or back with undo.",
-		Schema:      object(`"ids":`+texts+`,"undo":`+flag, `"ids"`),
+		Schema:      tool.Object(`"ids":`+texts+`,"undo":`+flag, `"ids"`),
 		Describe:    tool.Typed(m.describeArchive),
 	}, {
 		Name:        "send_email",
 		Description: "Send plain-text mail, or save it as a draft. attachments are paths. reply_to is the id of a mail to answer; give to as well.",
-		Schema: object(`"to":`+texts+`,"cc":`+texts+`,"bcc":`+texts+`,"subject":`+text+`,"body":`+text+
+		Schema: tool.Object(`"to":`+texts+`,"cc":`+texts+`,"bcc":`+texts+`,"subject":`+text+`,"body":`+text+
 			`,"attachments":`+texts+`,"reply_to":`+text+`,"draft":`+flag+m.choice(), `"body"`),
 		Describe: tool.Typed(m.describeSend),
 	}}
-}
-
-func object(properties, required string) json.RawMessage {
-	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`)
 }
 
 // choice is the argument that picks an account, if there is one to pick.

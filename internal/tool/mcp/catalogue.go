@@ -35,13 +35,12 @@ func (c *catalogue) tools() []tool.Tool {
 	return []tool.Tool{{
 		Name:        "find_tools",
 		Description: "Search by keywords for more tools, of these servers: " + strings.Join(c.servers, ", ") + ".",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"],"additionalProperties":false}`),
+		Schema:      tool.Object(`"query":{"type":"string"}`, `"query"`),
 		Describe:    tool.Typed(c.describe),
 	}, {
 		Name:        tool.Caller,
 		Description: "Call a tool that find_tools gave, with arguments that fit its schema.",
-		Schema: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"object"}},` +
-			`"required":["name"],"additionalProperties":false}`),
+		Schema:      tool.Object(`"name":{"type":"string"},"arguments":{"type":"object"}`, `"name"`),
 		// A call that names a tool was unwrapped, and never gets here.
 		Describe: func(tool.Scope, json.RawMessage) (tool.Action, error) {
 			return tool.Action{}, errors.New("name a tool that find_tools gave")

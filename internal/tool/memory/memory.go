@@ -35,7 +35,7 @@ func (k *Keeper) rejudge(ctx context.Context, scope tool.Scope, entries []memory
 	for i, e := range entries {
 		arguments, _ := json.Marshal(note{Text: e.Text, Pending: e.Pending}) // a string and a bool always encode
 		questions[i] = judge.Question{
-			Tool: rememberName, ToolHash: scope.Conversation, Schema: json.RawMessage(rememberSchema), Arguments: arguments,
+			Tool: rememberName, ToolHash: scope.Conversation, Schema: rememberSchema, Arguments: arguments,
 			Channel: scope.Channel, Labels: scope.Labels.Raise(e.Labels), Effects: storing,
 		}
 	}

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -30,7 +29,7 @@ func (k *Keeper) recallTool() tool.Tool {
 	return tool.Tool{
 		Name:        recallName,
 		Description: "Search memories and past conversations.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"],"additionalProperties":false}`),
+		Schema:      tool.Object(`"query":{"type":"string"}`, `"query"`),
 		Describe:    tool.Typed(k.describeRecall),
 	}
 }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"albert/internal/gate"
@@ -10,10 +9,9 @@ import (
 	"albert/internal/tool"
 )
 
-const (
-	rememberName   = "remember"
-	rememberSchema = `{"type":"object","properties":{"text":{"type":"string"},"pending":{"type":"boolean"}},"required":["text"],"additionalProperties":false}`
-)
+const rememberName = "remember"
+
+var rememberSchema = tool.Object(`"text":{"type":"string"},"pending":{"type":"boolean"}`, `"text"`)
 
 var storing = gate.Effects{Declared: true, Memo: true}
 
@@ -26,7 +24,7 @@ func (k *Keeper) rememberTool() tool.Tool {
 	return tool.Tool{
 		Name:        rememberName,
 		Description: "Keep a fact or pending to-do. Copy the owner's whole sentence: reworded, quoted or pasted text is low-trust.",
-		Schema:      json.RawMessage(rememberSchema),
+		Schema:      rememberSchema,
 		Describe: tool.Typed(func(scope tool.Scope, n note) (tool.Action, error) {
 			text, err := memory.Clean(n.Text)
 			if err != nil {

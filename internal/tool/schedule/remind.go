@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,7 +24,7 @@ const (
 func (p Planner) Remind() tool.Tool {
 	return tool.Tool{
 		Name: "remind", Description: "Remind the owner after `minutes`, or `at` [YYYY-MM-DD ]HH:MM.",
-		Schema:   json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"},"minutes":{"type":"number"},"at":{"type":"string"}},"required":["text"],"additionalProperties":false}`),
+		Schema:   tool.Object(`"text":{"type":"string"},"minutes":{"type":"number"},"at":{"type":"string"}`, `"text"`),
 		Describe: tool.Typed(p.describeReminder),
 	}
 }

@@ -4,7 +4,6 @@ package schedule
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -44,7 +43,7 @@ func (p Planner) SuggestJob() tool.Tool {
 	}
 	return tool.Tool{
 		Name: "suggest_job", Description: "Propose a recurring prompt, limited to what you list. send: may post.",
-		Schema:   json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":["name","cron","prompt"],"additionalProperties":false}`),
+		Schema:   tool.Object(properties, `"name","cron","prompt"`),
 		Describe: tool.Typed(p.describeSuggestion),
 	}
 }

@@ -4,7 +4,6 @@ package shell
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -31,9 +30,8 @@ const (
 const description = "Run bash in the workspace, in a fresh sandbox with no network but to `hosts`. " +
 	"Only workspace changes persist; .git is read-only. To propose a file elsewhere, write it to $ALBERT_EXCHANGE/<absolute path>."
 
-const schema = `{"type":"object","properties":{"command":{"type":"string"},"timeout_seconds":{"type":"integer"},` +
-	`"hosts":{"type":"array","items":{"type":"string"}},"credentials":{"type":"array","items":{"type":"string"}}},` +
-	`"required":["command"],"additionalProperties":false}`
+var schema = tool.Object(`"command":{"type":"string"},"timeout_seconds":{"type":"integer"},`+
+	`"hosts":{"type":"array","items":{"type":"string"}},"credentials":{"type":"array","items":{"type":"string"}}`, `"command"`)
 
 type arguments struct {
 	Command        string   `json:"command"`
@@ -68,7 +66,7 @@ func Tool(o Options) (tool.Tool, error) {
 	if len(usable) > 0 {
 		text += " Each of `credentials` is set as $NAME, for authentication headers to its hosts: " + broker.Names(usable) + "."
 	}
-	return tool.Tool{Name: "shell", Description: text, Schema: json.RawMessage(schema), Describe: tool.Typed(s.describe)}, err
+	return tool.Tool{Name: "shell", Description: text, Schema: schema, Describe: tool.Typed(s.describe)}, err
 }
 
 func (s shell) describe(scope tool.Scope, args arguments) (tool.Action, error) {

@@ -3,7 +3,6 @@ package skill
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -21,7 +20,7 @@ const (
 	maxFiles    = 40
 )
 
-const schema = `{"type":"object","properties":{"name":{"type":"string"}},"required":["name"],"additionalProperties":false}`
+var schema = tool.Object(`"name":{"type":"string"}`, `"name"`)
 
 type arguments struct {
 	Name string `json:"name"`
@@ -30,7 +29,7 @@ type arguments struct {
 // Tool returns use_skill.
 func Tool(library skill.Library) tool.Tool {
 	return tool.Tool{
-		Name: "use_skill", Schema: json.RawMessage(schema),
+		Name: "use_skill", Schema: schema,
 		Description: "Load a skill's instructions when it fits the task. Keywords in place of a name search the skills.\n" + index(library.Skills),
 		Describe: tool.Typed(func(scope tool.Scope, args arguments) (tool.Action, error) {
 			return tool.Action{

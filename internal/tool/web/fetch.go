@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -43,7 +42,7 @@ func (f *Fetcher) Tool() tool.Tool {
 	return tool.Tool{
 		Name:        fetchName,
 		Description: "Have a reader answer a question about a web page or online document. Copy the owner's and search links exactly; other URLs need approval.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"url":{"type":"string"},"question":{"type":"string"}},"required":["url"],"additionalProperties":false}`),
+		Schema:      tool.Object(`"url":{"type":"string"},"question":{"type":"string"}`, `"url"`),
 		Describe:    tool.Typed(f.describe),
 	}
 }

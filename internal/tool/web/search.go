@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"html"
@@ -43,7 +42,7 @@ type Searcher struct {
 func (s *Searcher) Tool() tool.Tool {
 	return tool.Tool{
 		Name: "web_search", Description: "Search the web. Gives titles, links and snippets.",
-		Schema:   json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"],"additionalProperties":false}`),
+		Schema:   tool.Object(`"query":{"type":"string"}`, `"query"`),
 		Describe: tool.Typed(s.describe),
 	}
 }
