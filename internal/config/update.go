@@ -1,14 +1,14 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"albert/internal/plainjson"
 )
 
 // Update rewrites the values that change alters and leaves the rest of the text,
@@ -80,9 +80,6 @@ func encode(value any) (text string, valid bool) {
 
 // quote writes a TOML basic string, which is a JSON string with DEL escaped.
 func quote(text string) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\x7f", `\u007f`)
+	quoted, _ := plainjson.Marshal(text) // a string always encodes
+	return strings.ReplaceAll(string(quoted), "\x7f", `\u007f`)
 }

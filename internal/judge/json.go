@@ -3,19 +3,17 @@ package judge
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
+
+	"albert/internal/plainjson"
 )
 
-// encode writes JSON without HTML escapes, which would obscure "a && b > c".
-// It takes only this package's own values, which always encode.
+// encode takes only this package's own values, which always encode.
 func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := plainjson.Marshal(value)
+	if err != nil {
 		panic(err)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return string(text)
 }
 
 // rewriteStrings passes every string of a JSON text, keys included, through

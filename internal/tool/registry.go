@@ -16,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 // MaxArgumentBytes bounds the arguments of one call.
@@ -139,9 +140,5 @@ func Normalise(arguments string) (json.RawMessage, error) {
 		return nil, errors.New("the arguments must be one JSON object")
 	}
 	maps.DeleteFunc(object, func(_ string, field any) bool { return field == nil })
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(object)
-	return bytes.TrimSpace(out.Bytes()), err
+	return plainjson.Marshal(object)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 // anthropicEvent is any event of a stream, or a whole message.
@@ -133,7 +134,7 @@ func (d *anthropicDecoder) start(index int, data json.RawMessage) error {
 // sign completes a thinking block. Its signature comes last, and in one piece.
 func (d *anthropicDecoder) sign(p *part, signature string) {
 	if signature != "" && p.kind == reasoningKind {
-		signed, _ := marshal(thinkingBlock{Type: "thinking", Thinking: p.content.String(), Signature: signature}) // strings always encode
+		signed, _ := plainjson.Marshal(thinkingBlock{Type: "thinking", Thinking: p.content.String(), Signature: signature}) // strings always encode
 		d.keep(p, signed)
 	}
 }

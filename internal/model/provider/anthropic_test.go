@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 var anthropicThinks = sse(
@@ -98,7 +99,7 @@ func TestSchemaBoundsAreLeftOutForAnthropicOnly(t *testing.T) {
 		anthropic{}: plain, chat{provider: openRouterName, model: "anthropic/m"}: plain,
 		chat{}: bounded, responses{}: bounded, ollama{}: bounded,
 	} {
-		if body, err := marshal(dialect.body(request, history{})); err != nil || !strings.Contains(string(body), want) {
+		if body, err := plainjson.Marshal(dialect.body(request, history{})); err != nil || !strings.Contains(string(body), want) {
 			t.Errorf("%+v sends %s, %v", dialect, body, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 const chatDone = "[DONE]"
@@ -213,7 +214,7 @@ func (d *chatDecoder) keepDetails() {
 		joined = append(joined, entry)
 	}
 	if len(joined) > 0 {
-		d.only(reasoningKind).opaque, _ = marshal(joined) // strings always encode
+		d.only(reasoningKind).opaque, _ = plainjson.Marshal(joined) // strings always encode
 	}
 }
 

@@ -3,7 +3,6 @@ package provider
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 	"albert/internal/secret"
 )
 
@@ -64,7 +64,7 @@ func (c *client) converse(ctx context.Context, request model.Request, messages [
 }
 
 func (c *client) complete(ctx context.Context, request model.Request, past history) (model.Reply, error) {
-	body, err := marshal(c.dialect.body(request, past))
+	body, err := plainjson.Marshal(c.dialect.body(request, past))
 	if err != nil {
 		return model.Reply{}, fmt.Errorf("encode the request to the model: %w", err)
 	}
@@ -198,13 +198,4 @@ func (c *client) read(response *http.Response, d *draft, progress func()) error 
 		return io.ErrUnexpectedEOF
 	}
 	return nil
-}
-
-// marshal leaves <, > and & as they are: escaping them only makes code longer.
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }

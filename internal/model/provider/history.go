@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 const maxNameLength = 64
@@ -97,7 +98,7 @@ func (h history) native(parts []*part) json.RawMessage {
 	if !needed {
 		return nil
 	}
-	data, _ := marshal(n) // each opaque is JSON that was decoded a moment ago
+	data, _ := plainjson.Marshal(n) // each opaque is JSON that was decoded a moment ago
 	return data
 }
 
@@ -156,7 +157,7 @@ func acceptable(call model.Call) model.Call {
 		call.Name = "invalid_name"
 	}
 	if !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !json.Valid([]byte(call.Arguments)) {
-		wrapped, _ := marshal(map[string]string{"invalid_json": call.Arguments}) // strings always encode
+		wrapped, _ := plainjson.Marshal(map[string]string{"invalid_json": call.Arguments}) // strings always encode
 		call.Arguments = string(wrapped)
 	}
 	return call

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 // longHistory is a conversation in which each step reads 4 kB of code.
@@ -127,7 +128,7 @@ func FuzzReply(f *testing.F) {
 			}
 			request := answer(t, hello, d.reply(history{}, 0))
 			request.Tools = []model.Tool{readTool}
-			if _, err := marshal(dialect.body(request, recall(request.Messages, ""))); err != nil {
+			if _, err := plainjson.Marshal(dialect.body(request, recall(request.Messages, ""))); err != nil {
 				t.Errorf("%T cannot send its own reply back: %v", dialect, err)
 			}
 		}
@@ -142,7 +143,7 @@ func BenchmarkEncode(b *testing.B) {
 				request := longHistory(steps)
 				b.ReportAllocs()
 				for b.Loop() {
-					body, err := marshal(c.dialect.body(request, recall(request.Messages, provider)))
+					body, err := plainjson.Marshal(c.dialect.body(request, recall(request.Messages, provider)))
 					if err != nil {
 						b.Fatal(err)
 					}

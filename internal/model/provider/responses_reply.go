@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"albert/internal/model"
+	"albert/internal/plainjson"
 )
 
 // responsesEvent is any event of a stream, or a whole response.
@@ -114,7 +115,7 @@ func (d responsesDecoder) item(item responseItem) {
 		if !present(item.Summary) {
 			item.Summary = json.RawMessage("[]")
 		}
-		kept, _ := marshal(reasoningItem{Type: item.Type, ID: item.ID, Summary: item.Summary, Encrypted: item.Encrypted}) // it was just decoded
+		kept, _ := plainjson.Marshal(reasoningItem{Type: item.Type, ID: item.ID, Summary: item.Summary, Encrypted: item.Encrypted}) // it was just decoded
 		d.keep(d.add(reasoningKind), kept)
 	}
 }

@@ -3,6 +3,8 @@ package provider
 import (
 	"bytes"
 	"encoding/json"
+
+	"albert/internal/plainjson"
 )
 
 // withoutBounds returns schema less the limits on sizes and numbers, which
@@ -39,7 +41,7 @@ func rewrite(value json.RawMessage, change func(name string, member json.RawMess
 		if value[0] == '{' {
 			token, _ := decoder.Token()
 			name, _ = token.(string)
-			label, _ = marshal(name)
+			label, _ = plainjson.Marshal(name)
 			label = append(label, ':')
 		}
 		var member json.RawMessage

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"albert/internal/plainjson"
 )
 
 const (
@@ -96,7 +98,7 @@ func (s Survey) ollamaContext(ctx context.Context) int {
 	var shown struct {
 		Info map[string]any `json:"model_info"`
 	}
-	body, _ := marshal(map[string]string{"model": s.client.model}) // strings always encode
+	body, _ := plainjson.Marshal(map[string]string{"model": s.client.model}) // strings always encode
 	s.ask(ctx, join(s.client.url, "/show", "/chat"), body, &shown)
 	architecture, _ := shown.Info["general.architecture"].(string)
 	tokens, _ := shown.Info[strings.ToLower(architecture)+".context_length"].(float64)
