@@ -149,5 +149,5 @@ func (a *app) verifyStoppedAudit() (api.Verification, error) {
 // neverStarted reports whether a home has no log because no orchestrator has
 // run in it. The store is made with the log, so a store alone means a lost log.
 func neverStarted(dir string) bool {
-	return absent(filepath.Join(dir, home.Audit)) && absent(filepath.Join(dir, home.Store))
+	return home.Absent(filepath.Join(dir, home.Audit)) && home.Absent(filepath.Join(dir, home.Store))
 }

@@ -53,7 +53,7 @@ func apparmorInstall(ctx context.Context, root, binary string) (allowed string, 
 	allowed = binary
 	if !apparmorOnlyMine(root, binary) {
 		allowed = filepath.Join(root, apparmorBinary)
-		if !absent(allowed) && string(old) != namespaces.AppArmorProfile(allowed) {
+		if !home.Absent(allowed) && string(old) != namespaces.AppArmorProfile(allowed) {
 			return "", fmt.Errorf("%s can be changed without root, and %s is taken; run `sudo install %[1]s %[2]s` to replace it, then try again with that", binary, allowed)
 		}
 		if err := apparmorCopy(root, binary, allowed); err != nil {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -167,11 +166,6 @@ func (d *doctorVisit) checkAudit(context.Context) (string, error) {
 	}
 	entries, err := audit.Verify(dir, d.secrets.Key("audit"))
 	return fmt.Sprintf("the chain is whole, up to entry %d", entries), err
-}
-
-func absent(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (d *doctorVisit) checkProvider(ctx context.Context) (string, error) {

@@ -138,7 +138,7 @@ func TestFixSandboxFailsWithoutHarm(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if kept, _ := os.ReadFile(taken); string(kept) != "another program" || !absent(filepath.Join(root, apparmorProfile)) {
+	if kept, _ := os.ReadFile(taken); string(kept) != "another program" || !home.Absent(filepath.Join(root, apparmorProfile)) {
 		t.Error("another program was replaced, or a rejected profile was left")
 	}
 }

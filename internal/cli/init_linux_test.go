@@ -30,7 +30,7 @@ func TestInitFromFlags(t *testing.T) {
 	if sites := sealed.Constitution.Policy.Sites; len(sites) != 1 {
 		t.Errorf("trusted sites: %v", sites)
 	}
-	if absent(r.workspace) || absent(filepath.Join(r.home, home.Persona)) || !absent(filepath.Join(r.home, initDraft)) {
+	if home.Absent(r.workspace) || home.Absent(filepath.Join(r.home, home.Persona)) || !home.Absent(filepath.Join(r.home, initDraft)) {
 		t.Error("the workspace or the persona is missing, or the draft was left")
 	}
 	if strings.Contains(out, setupRigKey) {
@@ -58,7 +58,7 @@ func TestInitRefusesBadFlagsBeforeItWrites(t *testing.T) {
 		{"--web-port", "-1", "65535"},
 	} {
 		r.fails(tc[2], setupRigKey, r.flags(tc[0], tc[1])...)
-		if !absent(r.home) {
+		if !home.Absent(r.home) {
 			t.Fatalf("%v made the home folder", tc)
 		}
 	}

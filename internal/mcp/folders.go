@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"albert/api"
+	"albert/internal/home"
 	"albert/internal/layer"
 	"albert/internal/registry"
 	"albert/internal/workspace"
@@ -64,7 +65,7 @@ func checkFolders(files *workspace.View, grants api.MCPGrants) error {
 			return fmt.Errorf("its folder %s lies outside the declared ones; declare it with `albert folders add`", dir)
 		case path.Layer != layer.Workspace && slices.Contains(grants.Writes, dir):
 			return fmt.Errorf("its folder %s is read-only; grant it with --read", dir)
-		case !isFolder(dir):
+		case !home.IsFolder(dir):
 			return fmt.Errorf("its folder %s is missing", dir)
 		}
 	}
@@ -74,11 +75,6 @@ func checkFolders(files *workspace.View, grants api.MCPGrants) error {
 func isSystem(files *workspace.View, name string) bool {
 	path, err := files.Resolve(name)
 	return err == nil && path.Layer == layer.System && files.Of(name).Layer != layer.Workspace
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 func isFile(name string) bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"albert/api"
+	"albert/internal/home"
 	"albert/internal/layer"
 	"albert/internal/leak"
 	"albert/internal/pin"
@@ -86,7 +87,7 @@ func grantFolders(l launch, given api.MCPGrants) (g api.MCPGrants, err error) {
 	flagged := slices.Concat(g.Reads, g.Writes)
 	for i, word := range l.argv {
 		path, err := l.files.Resolve(word)
-		if err != nil || !filepath.IsAbs(word) || !isFolder(word) || path.Layer == layer.System {
+		if err != nil || !filepath.IsAbs(word) || !home.IsFolder(word) || path.Layer == layer.System {
 			continue
 		}
 		switch l.argv[i] = path.Name; {

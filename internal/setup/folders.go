@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"albert/internal/config"
+	"albert/internal/home"
 )
 
 // MissingFolders lists the declared folders that are gone, each of which stops the start.
 func MissingFolders(c config.Config) []string {
-	return slices.DeleteFunc(slices.Concat(c.Workspaces, c.References), func(path string) bool { return isFolder(expand(path)) })
+	return slices.DeleteFunc(slices.Concat(c.Workspaces, c.References), func(path string) bool { return home.IsFolder(home.Expand(path)) })
 }
 
 // ReplaceFolders is Replace for the two lists of folders. It lets a folder that

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"albert/internal/config"
+	"albert/internal/home"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
 )
@@ -86,7 +87,7 @@ func folders(dir, key string, paths []string) (resolved []string, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
-		if !isFolder(folder) {
+		if !home.IsFolder(folder) {
 			return nil, fmt.Errorf("%s: the folder %q is missing; put it back, or `albert folders add` its new place and `albert folders remove` this one", key, path)
 		}
 		resolved = appendNew(resolved, folder)
@@ -101,7 +102,7 @@ func Folder(dir, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path, err := filepath.Abs(expand(name))
+	path, err := filepath.Abs(home.Expand(name))
 	if err != nil {
 		return "", err
 	}
@@ -165,23 +166,11 @@ func resolve(path string) string {
 	return filepath.Join(resolve(parent), filepath.Base(path))
 }
 
-func expand(path string) string {
-	if user, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+"/", "~/") {
-		return user + path[1:]
-	}
-	return path
-}
-
 func expandAll(paths []string) (expanded []string) {
 	for _, path := range paths {
-		expanded = append(expanded, filepath.Clean(expand(path)))
+		expanded = append(expanded, filepath.Clean(home.Expand(path)))
 	}
 	return expanded
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func appendNew(list []string, item string) []string {

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -46,18 +45,13 @@ func IdleRules(rules *constitution.Constitution) (warnings []string) {
 			// What comes before the first wildcard has to exist.
 			fixed, _ := doublestar.SplitPattern(glob.String() + "/*")
 			fixed = resolve(fixed)
-			if absent(fixed) {
+			if home.Absent(fixed) {
 				warnings = appendNew(warnings, fmt.Sprintf("%s, line %d: nothing is at %q, so this %v rule guards nothing there now%s",
 					home.Constitution, rule.Line, fixed, rule.Verdict, suggestion(fixed)))
 			}
 		}
 	}
 	return warnings
-}
-
-func absent(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
 }
 
 func suggestion(path string) string {
@@ -72,7 +66,7 @@ func suggestion(path string) string {
 
 // nearest finds an existing path whose names differ from path's only by case or a slip.
 func nearest(path string) (near string, found bool) {
-	if !absent(path) {
+	if !home.Absent(path) {
 		return path, true
 	}
 	parent, found := nearest(filepath.Dir(path))

@@ -54,7 +54,7 @@ func (l Library) Inspect(ctx context.Context, files *workspace.View, folder stri
 		return Loaded{}, errors.New("give the full path of the skill's folder")
 	case err != nil:
 		return Loaded{}, fmt.Errorf("there is no folder %s; a skill on the web must be downloaded first", folder)
-	case !isFolder(dir):
+	case !home.IsFolder(dir):
 		return Loaded{}, fmt.Errorf("%s is not a folder; if it is an archive, unpack it and name the folder that holds SKILL.md", folder)
 	case files.Masked(dir) || files.HoldsHidden(dir):
 		return Loaded{}, fmt.Errorf("%s is hidden or holds a hidden place; keep the skill in a folder of its own", dir)
@@ -144,11 +144,6 @@ func (l Library) read(hash, folderName string) (s Loaded, err error) {
 // Entry is the skill as the registry keeps it.
 func (s Loaded) Entry() registry.Skill {
 	return registry.Skill{Name: s.Name, Description: s.Description, Hash: s.Hash}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func findMain(dir string) (string, error) {
