@@ -80,9 +80,8 @@ func (t *turn) OwnerSaid() []string {
 
 // ownerSaid reads a conversation's messages, if it is one that the owner types in.
 func (a *Agent) ownerSaid(talk conversation.Conversation, channel gate.Channel) func() []string {
-	typed := []gate.Channel{gate.Terminal, gate.Web, gate.Telegram, gate.WhatsApp}
 	return func() []string {
-		if !slices.Contains(typed, talk.Channel) || !slices.Contains(typed, channel) {
+		if !talk.Channel.IsTyped() || !channel.IsTyped() {
 			return nil
 		}
 		said, _ := a.Conversations.Said(talk.ID) // with none, a call only asks more

@@ -51,6 +51,12 @@ const (
 	Job      Channel = "job"
 )
 
+// IsMessenger reports whether the channel leads to the owner's phone.
+func (c Channel) IsMessenger() bool { return c == Telegram || c == WhatsApp }
+
+// IsTyped reports whether the channel's messages are the owner's own words.
+func (c Channel) IsTyped() bool { return c == Terminal || c == Web || c.IsMessenger() }
+
 // DestinationKind tells the kinds of destination apart.
 type DestinationKind string
 

@@ -48,7 +48,7 @@ func normalise(job api.NewJob, now time.Time) (api.NewJob, cron.Schedule, error)
 		err = errors.New("the prompt is empty; say what each run should do")
 	case utf8.RuneCountInString(job.Prompt) > maxPromptChars:
 		err = fmt.Errorf("the prompt is over the limit of %d characters; keep the details in a file and name it", maxPromptChars)
-	case !slices.Contains([]string{"", string(gate.Telegram), string(gate.WhatsApp), toAlerts}, job.Channel):
+	case job.Channel != "" && job.Channel != toAlerts && !gate.Channel(job.Channel).IsMessenger():
 		err = fmt.Errorf("results cannot go to %.20q; choose telegram, whatsapp or alerts", job.Channel)
 	default:
 		asGiven := func(name string) (string, error) { return name, nil }

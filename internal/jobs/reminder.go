@@ -91,7 +91,7 @@ func (s *Scheduler) fire(r api.Reminder, now time.Time) error {
 	if err := s.Deliver("reminder:"+r.ID, to, notice); err != nil {
 		return err
 	}
-	if to != gate.Telegram && to != gate.WhatsApp {
+	if !to.IsMessenger() {
 		r.Fired = now
 		s.fired = append(s.fired[max(len(s.fired)-MaxReminders, 0):], r)
 		close(s.rang)

@@ -44,12 +44,12 @@ func draftOf(scope tool.Scope, text string, pending bool) memory.Draft {
 	draft := memory.Draft{Text: text, Pending: pending, Labels: scope.Labels, Origin: memory.Origin{
 		Source: fmt.Sprintf("written by the agent (%s)", scope.Channel), Conversation: scope.Conversation, Turn: scope.Turn,
 	}}
-	switch scope.Channel {
-	case gate.Terminal, gate.Web, gate.Telegram, gate.WhatsApp:
+	switch {
+	case scope.Channel.IsTyped():
 		if sentence, found := memory.OwnSentence(text, scope.OwnerSaid()); found {
 			draft.Text, draft.Trusted, draft.Source = sentence, true, fmt.Sprintf("typed by the owner (%s)", scope.Channel)
 		}
-	case gate.Job: // Its prompt is an order for that job, and for no other conversation.
+	case scope.Channel == gate.Job: // Its prompt is an order for that job, and for no other conversation.
 	default:
 		draft.Labels = draft.Labels.Raise(gate.Untrusted)
 	}

@@ -60,7 +60,7 @@ func (p Planner) describeSuggestion(scope tool.Scope, s suggestion) (tool.Action
 		Sites: s.Sites, Accounts: s.Accounts, Recipients: s.Recipients, Credentials: s.Credentials,
 		Send: s.Send, Search: s.Search,
 	}
-	if scope.Channel == gate.Telegram || scope.Channel == gate.WhatsApp {
+	if scope.Channel.IsMessenger() {
 		settings.Channel = string(scope.Channel)
 	}
 	if err := jobs.Check(settings); err != nil {
