@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
@@ -156,7 +155,7 @@ func (a *Agent) admit(channel gate.Channel, request api.TurnRequest) (conversati
 }
 
 // headline is the start of a message, on one line.
-func headline(text string) string { return strings.Join(strings.Fields(visible.Clip(text, 80)), " ") }
+func headline(text string) string { return visible.Squeeze(visible.Clip(text, 80)) }
 
 // launch runs a turn to its end. It needs a.mu.
 func (a *Agent) launch(t *turn, body func() error) {

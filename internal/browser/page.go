@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"albert/internal/visible"
 )
 
 const (
@@ -168,7 +170,7 @@ func (t *Tab) Do(ctx context.Context, wanted Frames, action, target, text string
 
 // WaitFor returns once the page shows a text, which the browser is never told.
 func (t *Tab) WaitFor(ctx context.Context, wanted Frames, text string) error {
-	fold := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
+	fold := func(s string) string { return strings.ToLower(visible.Squeeze(s)) }
 	_, err := t.seek(ctx, wanted, waitTime, object{"action": "text", "room": maxContent}, func(shown string) bool {
 		return strings.Contains(fold(shown), fold(text))
 	})

@@ -22,13 +22,13 @@ type page []string
 // say adds one line of Albert's own. Foreign text in it cannot start another
 // line, neither by a line break nor by padding.
 func (p *page) say(text string) {
-	p.add("", visible.Line(strings.Join(strings.Fields(text), " ")))
+	p.add("", visible.Line(visible.Squeeze(text)))
 }
 
 // fact says "label: value" for each value that is not empty. It keeps padding, and shows it.
 func (p *page) fact(label string, values ...string) {
 	for _, value := range values {
-		if value != strings.Join(strings.Fields(value), " ") {
+		if value != visible.Squeeze(value) {
 			value = strings.ReplaceAll(strconv.Quote(value), " ", "␣")
 		}
 		if value != "" {

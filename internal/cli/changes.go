@@ -81,7 +81,7 @@ func (a *app) proposalsCommand() *cobra.Command {
 func firstFile(files []api.File, changed int) string {
 	switch {
 	case len(files) == 0:
-		return plural(changed, "file")
+		return wording.Plural(changed, "file")
 	case changed <= 1:
 		return files[0].Path
 	}

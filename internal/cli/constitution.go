@@ -22,6 +22,7 @@ import (
 	"albert/internal/seal"
 	"albert/internal/setup"
 	"albert/internal/terminal"
+	"albert/internal/wording"
 )
 
 func (a *app) constitutionCommand() *cobra.Command {
@@ -85,7 +86,7 @@ func (a *app) replay(ctx context.Context, c *client.Client, text string) error {
 	if review.Problem != "" {
 		return fmt.Errorf("line %d: %s", review.Line, review.Problem)
 	}
-	a.printf("The text is valid. Of %s, it would decide %d differently.\n", plural(review.Replayed, "recent call"), len(review.Changed))
+	a.printf("The text is valid. Of %s, it would decide %d differently.\n", wording.Plural(review.Replayed, "recent call"), len(review.Changed))
 	if len(review.Changed) > 0 {
 		table(a, "BEFORE AFTER RULE TOOL SUMMARY", review.Changed, func(v api.ChangedVerdict) []string {
 			return []string{v.Before, v.After, v.Rule, v.Tool, brief(v.Summary)}

@@ -14,6 +14,7 @@ import (
 	"albert/internal/contacts"
 	"albert/internal/mail/address"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 // contactBatch keeps a request under its limit even if every profile is full.
@@ -193,13 +194,13 @@ func (a *app) importContacts(ctx context.Context, c *client.Client, path string,
 	for batch := range slices.Chunk(cards.Profiles, contactBatch) {
 		done, err := client.Call(ctx, c, api.ImportContacts, api.ContactImport{Profiles: batch, Trust: trust})
 		if err != nil {
-			return fmt.Errorf("after adding %s: %w", plural(total.Added, "contact"), err)
+			return fmt.Errorf("after adding %s: %w", wording.Plural(total.Added, "contact"), err)
 		}
 		total.Added, total.Present, total.Remarks = total.Added+done.Added, total.Present+done.Present, append(total.Remarks, done.Remarks...)
 	}
 	for _, remark := range total.Remarks {
 		a.warnf("%s\n", visible.Line(remark))
 	}
-	a.printf("Added %s with the trust %q; %d already there.\n", plural(total.Added, "contact"), trust, total.Present)
+	a.printf("Added %s with the trust %q; %d already there.\n", wording.Plural(total.Added, "contact"), trust, total.Present)
 	return nil
 }

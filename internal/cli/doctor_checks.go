@@ -18,6 +18,7 @@ import (
 	"albert/internal/seal"
 	"albert/internal/secret"
 	"albert/internal/setup"
+	"albert/internal/wording"
 	"albert/internal/workspace"
 )
 
@@ -191,7 +192,7 @@ func (d *doctorVisit) checkProvider(ctx context.Context) (string, error) {
 	}
 	if told := survey.ContextTokens(ctx); told > 0 && told < c.ContextTokens {
 		d.warnings = append(d.warnings, fmt.Sprintf("Albert plans for %s, more than the server takes; run `albert config set context_tokens %d`",
-			plural(c.ContextTokens, "token"), told))
+			wording.Plural(c.ContextTokens, "token"), told))
 	}
 	return fmt.Sprintf("%s answered as %s", c.Provider, strings.Join(names, ", ")), nil
 }

@@ -10,7 +10,6 @@ import (
 	"unicode/utf16"
 
 	"albert/internal/visible"
-	"albert/internal/wording"
 )
 
 // table prints one line for each item, whatever its cells hold.
@@ -66,8 +65,6 @@ func orEmpty[T any](items []T) []T {
 }
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
-
-func plural(n int, noun string) string { return wording.Plural(n, noun) }
 
 func size(n int64) string {
 	if n < 1024 {

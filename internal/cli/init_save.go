@@ -19,6 +19,7 @@ import (
 	"albert/internal/sandbox"
 	"albert/internal/seal"
 	"albert/internal/setup"
+	"albert/internal/wording"
 )
 
 // save writes and seals the checked answers.
@@ -170,7 +171,7 @@ func (w *wizard) summarise(ctx context.Context, sealed *setup.Sealed) {
 	w.printf("\nAlbert is set up and sealed.\n")
 	for _, row := range [][2]string{
 		{"model", c.Model + " (" + c.Provider + ")"},
-		{"context", plural(c.ContextTokens, "token")},
+		{"context", wording.Plural(c.ContextTokens, "token")},
 		{"judge", cmp.Or(c.JudgePin, c.JudgeModel)},
 		{"may change", strings.Join(c.Workspaces, ", ")},
 		{"may read", strings.Join(c.References, ", ")},

@@ -28,7 +28,7 @@ func (w *wizard) offerModels(ctx context.Context) (suggested string, err error) 
 	if len(names) == 0 {
 		return usual, nil
 	}
-	w.warnf("The server has %s:\n", plural(len(names), "model"))
+	w.warnf("The server has %s:\n", wording.Plural(len(names), "model"))
 	for _, name := range names[:min(len(names), initMostModelsShown)] {
 		w.warnf("  %s\n", visible.Line(brief(name)))
 	}

@@ -14,6 +14,7 @@ import (
 	"albert/internal/jobs"
 	"albert/internal/terminal"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 func (a *app) jobsCommand() *cobra.Command {
@@ -181,11 +182,11 @@ func runNote(run api.JobRun) string {
 	var note string
 	switch {
 	case run.Slots > 1:
-		note = fmt.Sprintf("%s, up to %s. ", plural(run.Slots, "slot"), run.Through.Format("2006-01-02 15:04"))
+		note = fmt.Sprintf("%s, up to %s. ", wording.Plural(run.Slots, "slot"), run.Through.Format("2006-01-02 15:04"))
 	case run.Manual:
 		note = "Started by you. "
 	case run.Attempts > 1:
-		note = plural(run.Attempts, "attempt") + ". "
+		note = wording.Plural(run.Attempts, "attempt") + ". "
 	}
 	return strings.TrimSpace(note + visible.Clip(run.Reason, 200))
 }

@@ -15,6 +15,7 @@ import (
 	"albert/client"
 	"albert/internal/mcp"
 	"albert/internal/registry"
+	"albert/internal/wording"
 )
 
 func (a *app) addMCPCommand() *cobra.Command {
@@ -75,7 +76,7 @@ func (a *app) addMCP(ctx context.Context, given api.NewMCPServer, yes bool) erro
 			return err
 		}
 		a.showServer(server)
-		tools := plural(len(server.Tools), "tool")
+		tools := wording.Plural(len(server.Tools), "tool")
 		if err := a.agree(yes, fmt.Sprintf("Add %s with %s?", server.Name, tools)); err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 	"albert/internal/home"
 	"albert/internal/orchestrator"
 	"albert/internal/seal"
+	"albert/internal/wording"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -161,7 +162,7 @@ func waiting(status api.Status) []string {
 		noun  string
 	}{{status.Approvals, "approval"}, {status.Proposals, "proposal"}, {status.Alerts, "alert"}} {
 		if kind.count > 0 {
-			remarks = append(remarks, fmt.Sprintf("%s; see `albert %ss list`", plural(kind.count, kind.noun), kind.noun))
+			remarks = append(remarks, fmt.Sprintf("%s; see `albert %ss list`", wording.Plural(kind.count, kind.noun), kind.noun))
 		}
 	}
 	return remarks

@@ -10,6 +10,7 @@ import (
 
 	"albert/api"
 	"albert/client"
+	"albert/internal/wording"
 )
 
 const chatHelp = `/new          start a new conversation
@@ -94,7 +95,7 @@ func (s *chatSession) reopen(ctx context.Context, id string) error {
 	}
 	earlier := max(len(transcript.Turns)-shown, 0)
 	if earlier > 0 {
-		s.screen.Hint(fmt.Sprintf("%s: albert conversations show %s", plural(earlier, "earlier turn"), id))
+		s.screen.Hint(fmt.Sprintf("%s: albert conversations show %s", wording.Plural(earlier, "earlier turn"), id))
 	}
 	for _, turn := range transcript.Turns[earlier:] {
 		s.screen.Turn(turn)

@@ -15,6 +15,7 @@ import (
 	"albert/internal/registry"
 	"albert/internal/terminal"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 func (a *app) toolsCommand() *cobra.Command {
@@ -63,7 +64,7 @@ func (a *app) showTools(tools []api.ProgramTool) error {
 			a.field(fact.Name, fact.Text)
 		}
 		a.field("Tier", strconv.Itoa(t.Tier))
-		a.field("Timeout", plural(t.TimeoutSeconds, "second"))
+		a.field("Timeout", wording.Plural(t.TimeoutSeconds, "second"))
 		a.field("Program", t.Program)
 		a.field("Hash", t.ID)
 		for _, warning := range t.Warnings {
@@ -102,7 +103,7 @@ func (a *app) confirmTools(ctx context.Context, c *client.Client, args []string)
 		return err
 	})
 	if err == nil {
-		a.printf("Confirmed %s.\n", plural(len(tools), "tool"))
+		a.printf("Confirmed %s.\n", wording.Plural(len(tools), "tool"))
 	}
 	return err
 }
@@ -111,7 +112,7 @@ func (a *app) askToConfirmTools(count int) error {
 	if !a.interactive() {
 		return errors.New("nothing was confirmed, as there is no terminal to ask on; give the exact hash: `albert tools confirm HASH`")
 	}
-	yes, err := a.confirm(fmt.Sprintf("Confirm %s?", plural(count, "tool")))
+	yes, err := a.confirm(fmt.Sprintf("Confirm %s?", wording.Plural(count, "tool")))
 	if err == nil && !yes {
 		err = errors.New("nothing was confirmed")
 	}

@@ -206,7 +206,7 @@ func (b *Book) Note(normal, summary string) error {
 			return err
 		}
 		if _, err := tx.Exec(`INSERT INTO contact_exchanges (contact, noted, summary) VALUES (?, ?, ?)`,
-			holder.ID, time.Now().UnixMilli(), visible.Clip(visible.Line(oneLine(summary)), maxSummary)); err != nil {
+			holder.ID, time.Now().UnixMilli(), visible.Clip(visible.Line(visible.Squeeze(summary)), maxSummary)); err != nil {
 			return err
 		}
 		_, err = tx.Exec(`DELETE FROM contact_exchanges WHERE id IN

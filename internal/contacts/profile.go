@@ -32,7 +32,7 @@ func tidy(p api.Profile) (api.Profile, error) {
 		}
 		addresses = append(addresses, normal)
 	}
-	p.Name, p.Organization, p.Birthday = oneLine(p.Name), oneLine(p.Organization), oneLine(p.Birthday)
+	p.Name, p.Organization, p.Birthday = visible.Squeeze(p.Name), visible.Squeeze(p.Organization), visible.Squeeze(p.Birthday)
 	p.Addresses, p.Phones, p.Pending = distinct(addresses), distinct(p.Phones), distinct(p.Pending)
 	for _, text := range slices.Concat([]string{p.Name, p.Organization, p.Birthday}, p.Phones, p.Pending) {
 		if utf8.RuneCountInString(text) > maxLine {
@@ -48,12 +48,10 @@ func tidy(p api.Profile) (api.Profile, error) {
 	return p, nil
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // distinct gives each text as one line, without repeats and blanks.
 func distinct(texts []string) (kept []string) {
 	for _, text := range texts {
-		if text = oneLine(text); text != "" && !slices.Contains(kept, text) {
+		if text = visible.Squeeze(text); text != "" && !slices.Contains(kept, text) {
 			kept = append(kept, text)
 		}
 	}
@@ -61,7 +59,7 @@ func distinct(texts []string) (kept []string) {
 }
 
 // folded is a text as it is searched and compared.
-func folded(text string) string { return fold.Text(oneLine(text)) }
+func folded(text string) string { return fold.Text(visible.Squeeze(text)) }
 
 func digits(phone string) string {
 	return strings.Join(strings.FieldsFunc(phone, func(r rune) bool { return !unicode.IsDigit(r) }), "")

@@ -104,7 +104,7 @@ func (c *card) clip(text string, limit int) string {
 
 // line drops the marks that phones put around a pasted number and after an emoji.
 func (c *card) line(text string) string {
-	return c.clip(oneLine(strings.Map(func(r rune) rune {
+	return c.clip(visible.Squeeze(strings.Map(func(r rune) rune {
 		if r == '\ufe0f' || unicode.Is(unicode.Bidi_Control, r) {
 			return -1
 		}

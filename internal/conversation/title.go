@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"albert/api"
+	"albert/internal/visible"
 )
 
 const (
@@ -27,7 +28,7 @@ func (s Store) Find(text string) ([]Conversation, error) {
 
 // Rename gives a conversation a title of the owner's.
 func (s Store) Rename(id, title string) error {
-	title = strings.Join(strings.Fields(title), " ")
+	title = visible.Squeeze(title)
 	if title == "" || utf8.RuneCountInString(title) > maxTitle {
 		return api.Invalid("a title takes 1 to %d characters", maxTitle)
 	}

@@ -14,6 +14,7 @@ import (
 	"albert/internal/jobs/cron"
 	"albert/internal/mail/address"
 	"albert/internal/tool/web"
+	"albert/internal/visible"
 	"albert/internal/zone"
 )
 
@@ -35,7 +36,7 @@ func Check(job api.NewJob) error {
 
 // normalise gives a job in the one spelling that its card, its record and the gate share.
 func normalise(job api.NewJob, now time.Time) (api.NewJob, cron.Schedule, error) {
-	job.Cron, job.Zone = strings.Join(strings.Fields(job.Cron), " "), strings.TrimSpace(job.Zone)
+	job.Cron, job.Zone = visible.Squeeze(job.Cron), strings.TrimSpace(job.Zone)
 	job.Prompt, job.Channel = strings.TrimSpace(job.Prompt), strings.ToLower(job.Channel)
 	schedule, err := scheduleOf(job)
 	if err := cmp.Or(checkName(job.Name), err); err != nil {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"albert/internal/fold"
+	"albert/internal/visible"
 )
 
 // words splits a text into letters and digits, without case or accents. Scripts
@@ -67,7 +68,7 @@ func keywords(text string) []string {
 // its apostrophes and a full stop.
 func plain(text string) string {
 	text = strings.ReplaceAll(strings.ToLower(norm.NFC.String(text)), "’", "'")
-	return strings.TrimRight(strings.Join(strings.Fields(text), " "), ".。")
+	return strings.TrimRight(visible.Squeeze(text), ".。")
 }
 
 // Same reports whether two texts are one memory.

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"albert/internal/visible"
 )
 
 // These bound what one question can cost.
@@ -17,21 +18,10 @@ const (
 	maxWords     = 40
 )
 
-// head gives at most size bytes of text, in whole characters.
-func head(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	for size > 0 && !utf8.RuneStart(text[size]) {
-		size--
-	}
-	return text[:size]
-}
-
 // split cuts valid text into parts of at most size bytes, between lines or words where it can.
 func split(text string, size int) (parts []string) {
 	for len(text) > size {
-		part := head(text, size)
+		part := visible.Head(text, size)
 		for _, gap := range []string{"\n\n", "\n", " "} {
 			if at := strings.LastIndex(part, gap); at > size*3/4 {
 				part = part[:at+len(gap)]

@@ -110,9 +110,9 @@ func (r *Reader) ask(ctx context.Context, scope tool.Scope, question, heading, t
 
 // present checks a reply's quotations and fits it into that many bytes.
 func present(reply model.Reply, source string, room int) string {
-	answer := markQuotations(visible.Prose(head(reply.Message.Text, room)), source)
+	answer := markQuotations(visible.Prose(visible.Head(reply.Message.Text, room)), source)
 	if len(reply.Message.Text) > room || len(answer) > room || reply.Stop == model.CutOff {
-		return head(answer, room) + "\n[The answer was cut short here, perhaps before a quotation could be checked. Ask a narrower question.]"
+		return visible.Head(answer, room) + "\n[The answer was cut short here, perhaps before a quotation could be checked. Ask a narrower question.]"
 	}
 	return answer
 }

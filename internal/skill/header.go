@@ -3,6 +3,8 @@ package skill
 import (
 	"strconv"
 	"strings"
+
+	"albert/internal/visible"
 )
 
 // split parts a SKILL.md into the top-level fields of its front matter and its
@@ -38,9 +40,9 @@ func split(text string) (fields map[string]string, body string, found bool) {
 // scalar gives a plain, quoted or block value on one line.
 func scalar(lines []string) string {
 	if mark := strings.TrimSpace(lines[0]); mark != "" && strings.Trim(mark, "|>+-0123456789") == "" && strings.ContainsAny(mark, "|>") {
-		return oneLine(strings.Join(lines[1:], " "))
+		return visible.Squeeze(strings.Join(lines[1:], " "))
 	}
-	value := oneLine(strings.Join(lines, " "))
+	value := visible.Squeeze(strings.Join(lines, " "))
 	if len(value) < 2 || value[0] != value[len(value)-1] {
 		return value
 	}
@@ -49,11 +51,9 @@ func scalar(lines []string) string {
 		return strings.ReplaceAll(inner, "''", "'")
 	case '"':
 		if plain, err := strconv.Unquote(value); err == nil {
-			return oneLine(plain)
+			return visible.Squeeze(plain)
 		}
 		return inner
 	}
 	return value
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Text spells out every character that could move a cursor, reorder a line or
@@ -37,6 +38,20 @@ func Clip(text string, limit int) string {
 	}
 	return text
 }
+
+// Head gives at most size bytes of text, in whole characters, with no mark.
+func Head[T string | []byte](text T, size int) T {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
+}
+
+// Squeeze trims text and makes each run of white space in it one space.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // These are drawn as nothing and count as no space, so they could pad a line until it wraps.
 const brailleBlank, nullNotehead = '\u2800', '\U0001d159'

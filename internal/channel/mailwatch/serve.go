@@ -14,6 +14,7 @@ import (
 	"albert/internal/gate"
 	"albert/internal/mail"
 	"albert/internal/tool"
+	"albert/internal/visible"
 )
 
 const (
@@ -128,7 +129,7 @@ func (w *Watcher) start(ctx context.Context, a *arrival) (started bool, err erro
 // exchange sums a mail up for its sender's contact. Words that the reader only copied are not kept.
 func exchange(message mail.Message, answer string) string {
 	summary, _, _ := strings.Cut(strings.TrimSpace(answer), "\n")
-	plain := func(text string) string { return strings.Trim(strings.Join(strings.Fields(text), " "), `"`) }
+	plain := func(text string) string { return strings.Trim(visible.Squeeze(text), `"`) }
 	if strings.Contains(plain(message.Content()), plain(summary)) {
 		summary = ""
 	}

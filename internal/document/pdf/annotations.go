@@ -8,6 +8,8 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/responses"
+
+	"albert/internal/visible"
 )
 
 // annotations lists what was noted on a page and entered in its form, which its
@@ -63,4 +65,4 @@ func valueOf(field responses.FormField) string {
 	return "not checked"
 }
 
-func remark(text string) string { return "[" + strings.Join(strings.Fields(text), " ") + "]\n" }
+func remark(text string) string { return "[" + visible.Squeeze(text) + "]\n" }

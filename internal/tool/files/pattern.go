@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"albert/internal/visible"
 )
 
 const (
@@ -153,12 +155,12 @@ func (m *matcher) lines(ctx context.Context, text []byte) iter.Seq2[int, string]
 func (m *matcher) excerpt(line []byte) string {
 	var before, after string
 	if len(line) > excerptBytes {
-		if skipped := len(clip(line, max(m.regexp.FindIndex(line)[0]-excerptBytes/4, 0))); skipped > 0 {
+		if skipped := len(visible.Head(line, max(m.regexp.FindIndex(line)[0]-excerptBytes/4, 0))); skipped > 0 {
 			line, before = line[skipped:], "…"
 		}
 	}
 	if len(line) > excerptBytes {
-		line, after = clip(line, excerptBytes), "…"
+		line, after = visible.Head(line, excerptBytes), "…"
 	}
 	return before + strings.ToValidUTF8(string(line), "?") + after
 }

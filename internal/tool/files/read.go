@@ -11,6 +11,7 @@ import (
 
 	"albert/internal/document"
 	"albert/internal/tool"
+	"albert/internal/visible"
 )
 
 type readArguments struct {
@@ -141,7 +142,7 @@ func (p *page) fill(lines *bufio.Reader, limit, room int) error {
 		if p.more = limit > 0 && p.lines == limit || p.lines > 0 && len(p.text)+len(line) > room; p.more {
 			return nil
 		}
-		shown := clip(line, room)
+		shown := visible.Head(line, room)
 		p.cut = len(shown) < len(line)
 		p.add(shown)
 		if p.cut {

@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"fmt"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -47,15 +46,4 @@ func isBinary(content []byte) bool {
 
 func binaryError(bytes int64) error {
 	return fmt.Errorf("it is a binary file of %s, not text; a shell command can inspect or convert it", size(bytes))
-}
-
-// clip returns at most limit bytes of text, ending between characters.
-func clip(text []byte, limit int) []byte {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }

@@ -109,7 +109,7 @@ func (s *Searcher) list(scope tool.Scope, query string, hits []hit) (tool.Result
 
 func oneLine(text string, limit int) string {
 	text = strings.NewReplacer("<strong>", "", "</strong>", "").Replace(text)
-	return visible.Clip(visible.Prose(strings.Join(strings.Fields(html.UnescapeString(text)), " ")), limit)
+	return visible.Clip(visible.Prose(visible.Squeeze(html.UnescapeString(text))), limit)
 }
 
 // echoes reports whether a link seems to be built from the query, as those of
