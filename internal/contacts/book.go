@@ -141,11 +141,7 @@ func claim(tx *sql.Tx, id string, addresses []string) error {
 }
 
 func changeOne(tx *sql.Tx, statement string, arguments ...any) error {
-	result, err := tx.Exec(statement, arguments...)
-	if err != nil {
-		return err
-	}
-	if changed, err := result.RowsAffected(); changed == 0 {
+	if changed, err := store.Changed(tx.Exec(statement, arguments...)); !changed {
 		return cmp.Or(err, api.NotFound("there is no such contact; see `albert contacts list`"))
 	}
 	return nil

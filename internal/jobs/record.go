@@ -23,11 +23,8 @@ type run struct {
 
 // insert adds a run, unless its id is on record, and drops the oldest ones.
 func (r run) insert(tx *sql.Tx, open bool) (added bool, err error) {
-	result, err := tx.Exec(`INSERT OR IGNORE INTO job_runs (id, job, open, run) VALUES (?, ?, ?, ?)`, r.ID, r.Job, open, store.JSON{Of: r})
-	if err != nil {
-		return false, err
-	}
-	if rows, err := result.RowsAffected(); rows == 0 {
+	added, err = store.Changed(tx.Exec(`INSERT OR IGNORE INTO job_runs (id, job, open, run) VALUES (?, ?, ?, ?)`, r.ID, r.Job, open, store.JSON{Of: r}))
+	if !added {
 		return false, err
 	}
 	_, err = tx.Exec(`DELETE FROM job_runs WHERE job = ?1 AND NOT open AND rowid <=

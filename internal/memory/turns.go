@@ -65,12 +65,9 @@ func (b *Book) indexTurns(ctx context.Context) error {
 }
 
 func (p *pastTurn) index(tx *sql.Tx) error {
-	result, err := tx.Exec(`UPDATE past_turns SET waiting = 0 WHERE position = ? AND waiting`, p.position)
-	if err != nil {
-		return err
-	}
+	taken, err := store.Changed(tx.Exec(`UPDATE past_turns SET waiting = 0 WHERE position = ? AND waiting`, p.position))
 	// Another search may have been first.
-	if taken, err := result.RowsAffected(); err != nil || taken == 0 || p.channel == gate.SDK {
+	if !taken || p.channel == gate.SDK {
 		return err
 	}
 	return turnShelf.add(tx, p.position, visible.Clip(p.turn.Text, indexedChars)+" "+visible.Clip(p.turn.Reply, indexedChars))

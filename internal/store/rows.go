@@ -31,6 +31,15 @@ func ListJSON[T any](db *DB, query string, arguments ...any) ([]T, error) {
 	return List(db, func(item *T) []any { return []any{JSON{item}} }, query, arguments...)
 }
 
+// Changed takes the results of an Exec, and reports whether it touched a row.
+func Changed(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
 // JSON writes a value to a text column, or reads one into the value pointed at.
 type JSON struct{ Of any }
 

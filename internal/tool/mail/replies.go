@@ -82,14 +82,11 @@ func (r *Replies) covered(l *letter) *authentic {
 
 // spend uses up a mail's one reply. Two calls of one step can both have been covered.
 func (r *Replies) spend(original authentic) error {
-	result, err := r.Book.DB.Exec(`INSERT OR IGNORE INTO mail_answered (mail) VALUES (?)`, original.key())
-	if err != nil {
-		return err
-	}
-	if added, _ := result.RowsAffected(); added == 0 {
+	added, err := store.Changed(r.Book.DB.Exec(`INSERT OR IGNORE INTO mail_answered (mail) VALUES (?)`, original.key()))
+	if err == nil && !added {
 		return errors.New("that mail has just been answered, so this was not sent; a further reply needs the owner's approval")
 	}
-	return nil
+	return err
 }
 
 // noteSent tells each recipient's contact of a mail, without its text.

@@ -85,10 +85,5 @@ func (h *Hub) Waiting() ([]registry.ProgramTool, error) {
 
 // Forget drops the waiting tools with that name or hash, and says if there was one.
 func (h *Hub) Forget(id string) (found bool, err error) {
-	result, err := h.db.Exec(`DELETE FROM offered_tools WHERE ? IN (hash, tool ->> 'name')`, id)
-	if err != nil {
-		return false, err
-	}
-	count, err := result.RowsAffected()
-	return count > 0, err
+	return store.Changed(h.db.Exec(`DELETE FROM offered_tools WHERE ? IN (hash, tool ->> 'name')`, id))
 }
