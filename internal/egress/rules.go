@@ -21,11 +21,15 @@ type rule func(destination string, address netip.Addr) error
 
 // Destination is the host:port that a request for an http or https URL dials.
 func Destination(u *url.URL) string {
-	port := "443"
-	if u.Scheme == "http" {
-		port = "80"
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), DefaultPort(u.Scheme)))
+}
+
+// DefaultPort is the port of an address that names none.
+func DefaultPort(scheme string) string {
+	if scheme == "http" {
+		return "80"
 	}
-	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
+	return "443"
 }
 
 func publicOr(allowed []string) rule {

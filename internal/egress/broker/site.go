@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"albert/internal/egress"
 )
 
 const maxHostLength = 253
@@ -49,15 +51,8 @@ func isName(host string) bool {
 // parseTarget reads the authority of a URL, and fills in its scheme's port.
 func parseTarget(scheme, authority string) (site, bool) {
 	target, ok := parseSite(authority)
-	target.port = cmp.Or(target.port, defaultPort(scheme))
+	target.port = cmp.Or(target.port, egress.DefaultPort(scheme))
 	return target, ok && (scheme == "http" || scheme == "https")
-}
-
-func defaultPort(scheme string) string {
-	if scheme == "http" {
-		return "80"
-	}
-	return "443"
 }
 
 func (s site) String() string {
@@ -66,7 +61,7 @@ func (s site) String() string {
 
 // authority is how a URL of that scheme writes the site.
 func (s site) authority(scheme string) string {
-	if s.port == defaultPort(scheme) {
+	if s.port == egress.DefaultPort(scheme) {
 		s.port = ""
 	}
 	return s.String()
