@@ -42,7 +42,7 @@ func (a *Agent) attempt(ctx context.Context, queued queuedCall) (settled bool, e
 		return drop("judge-unreachable", "The judge was not back within an hour.")
 	}
 	results, cause := a.Dispatcher.Step(ctx, from, []dispatch.Request{queued.Request})
-	if stop := (*dispatch.Stop)(nil); errors.As(cause, &stop) && stop.Halt {
+	if stop, ok := errors.AsType[*dispatch.Stop](cause); ok && stop.Halt {
 		a.halt(talk.ID)
 	}
 	switch {

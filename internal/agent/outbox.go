@@ -72,7 +72,7 @@ func (t *turn) review() error {
 		}
 		item.Request.Given = &dispatch.Given{Card: item.Card, Answer: answer}
 		results, stop := t.agent.Dispatcher.Step(t.ctx, t.calls, []dispatch.Request{item.Request})
-		if parked := (*dispatch.Parked)(nil); errors.As(stop, &parked) {
+		if _, parked := errors.AsType[*dispatch.Parked](stop); parked {
 			return errPaused
 		}
 		t.outbox = t.outbox[1:]

@@ -156,7 +156,7 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 			c.stale = i > 0
 			stop = d.carryOut(ctx, c)
 		}
-		if parked := (*Parked)(nil); errors.As(stop, &parked) {
+		if _, parked := errors.AsType[*Parked](stop); parked {
 			return results, stop
 		}
 		if !c.ended() {

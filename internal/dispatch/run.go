@@ -148,7 +148,7 @@ func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) erro
 
 // abandon ends a call whose change set was cut off by err, if there is one.
 func (c *call) abandon(err error) error {
-	if parked := (*Parked)(nil); errors.As(err, &parked) && c.ran {
+	if _, parked := errors.AsType[*Parked](err); parked && c.ran {
 		// Parking would run it a second time.
 		err = &Stop{Reason: "Albert was restarted."}
 	}

@@ -128,7 +128,7 @@ func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[
 		return in, err
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
-	if tooLarge := (*http.MaxBytesError)(nil); errors.As(err, &tooLarge) {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return in, &api.Error{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MB", tooLarge.Limit>>20)}
 	}
 	if err != nil {

@@ -111,7 +111,7 @@ func (s *Server) removeTool(ref api.Ref) error {
 // EditRegistry is Reseal for an edit of tools.json, which it records under summary.
 func (s *Server) EditRegistry(summary string, edit func(*registry.File) error) error {
 	text, err := registry.Update(s.Sealed.Files.Tools, edit)
-	if known := (*api.Error)(nil); err != nil && !errors.As(err, &known) {
+	if _, known := errors.AsType[*api.Error](err); err != nil && !known {
 		err = api.Invalid("%v", err)
 	}
 	if err != nil {

@@ -164,7 +164,7 @@ func (v Visit) read(ctx context.Context, question string) (tool.Result, error) {
 		return tool.Result{}, err
 	}
 	last, got, err := v.follow(ctx)
-	if stop := (*detour)(nil); errors.As(err, &stop) {
+	if stop, ok := errors.AsType[*detour](err); ok {
 		// The site wrote the address, so it is withheld like the site's other words.
 		return tool.Result{Text: "Failed: " + stop.Error(), Failed: true, Withheld: !v.Trusted(last)}, nil
 	}
