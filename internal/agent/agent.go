@@ -53,8 +53,8 @@ type Agent struct {
 	lastPrompt string
 }
 
-// MaxRunningTurns bounds the turns that run at once.
-const MaxRunningTurns = 64
+// maxRunningTurns bounds the turns that run at once.
+const maxRunningTurns = 64
 
 var (
 	errStopped  = &dispatch.Stop{Reason: "The owner stopped the turn."}
@@ -140,8 +140,8 @@ func (a *Agent) admit(channel gate.Channel, request api.TurnRequest) (conversati
 	switch {
 	case a.draining:
 		return none, api.ErrRestarting
-	case len(a.live) >= MaxRunningTurns:
-		return none, api.Conflict("%d turns are running, which is the limit; wait for one to end", MaxRunningTurns)
+	case len(a.live) >= maxRunningTurns:
+		return none, api.Conflict("%d turns are running, which is the limit; wait for one to end", maxRunningTurns)
 	case request.Conversation == "":
 		return conversation.Conversation{ID: home.NewID(), Title: headline(a.Dispatcher.Scrub(request.Text)), Channel: channel}, nil
 	case a.live[request.Conversation] != nil:

@@ -16,8 +16,8 @@ import (
 	"albert/internal/wording"
 )
 
-// MaxCallsPerStep bounds the calls in one reply of the model.
-const MaxCallsPerStep = 200
+// maxCallsPerStep bounds the calls in one reply of the model.
+const maxCallsPerStep = 200
 
 // errPaused parks a turn between two steps, or in its review.
 var errPaused = errors.New("paused for a restart")
@@ -110,8 +110,8 @@ func (t *turn) conclude(reply model.Reply) error {
 }
 
 func newStep(reply model.Reply, tools *tool.Registry) (*step, error) {
-	if count := len(reply.Message.Calls); count > MaxCallsPerStep {
-		return nil, &dispatch.Stop{Reason: fmt.Sprintf("The model made %d calls at once, and the limit is %d. None of them ran.", count, MaxCallsPerStep)}
+	if count := len(reply.Message.Calls); count > maxCallsPerStep {
+		return nil, &dispatch.Stop{Reason: fmt.Sprintf("The model made %d calls at once, and the limit is %d. None of them ran.", count, maxCallsPerStep)}
 	}
 	var unfit string
 	switch reply.Stop {

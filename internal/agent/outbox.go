@@ -13,8 +13,8 @@ import (
 	"albert/internal/gate"
 )
 
-// MaxOutbox bounds the calls that wait for one review.
-const MaxOutbox = 100
+// maxOutbox bounds the calls that wait for one review.
+const maxOutbox = 100
 
 // held is a call in the turn's outbox.
 type held struct {
@@ -25,8 +25,8 @@ type held struct {
 
 // Hold implements dispatch.Host.
 func (t *turn) Hold(request dispatch.Request, card api.Approval) error {
-	if len(t.outbox) >= MaxOutbox {
-		return fmt.Errorf("the outbox holds %d calls, which is the limit; end the turn so that the owner can review them", MaxOutbox)
+	if len(t.outbox) >= maxOutbox {
+		return fmt.Errorf("the outbox holds %d calls, which is the limit; end the turn so that the owner can review them", maxOutbox)
 	}
 	if slices.ContainsFunc(t.outbox, func(h held) bool { return h.Request.Tool == request.Tool && h.Request.Arguments == request.Arguments }) {
 		return errors.New("the same call is in the outbox already")

@@ -14,8 +14,8 @@ import (
 	"albert/internal/store"
 )
 
-// GrantLifetime is how long a grant lasts.
-const GrantLifetime = time.Hour
+// grantLifetime is how long a grant lasts.
+const grantLifetime = time.Hour
 
 // Grants are the folders and destinations that the owner opened to single conversations.
 type Grants struct {
@@ -54,7 +54,7 @@ func (g *Grants) AddDestination(conversation, destination string, approved gate.
 }
 
 func (g *Grants) add(grant api.Grant) (api.Grant, error) {
-	grant.ID, grant.Expires = home.NewID(), time.Now().Add(GrantLifetime)
+	grant.ID, grant.Expires = home.NewID(), time.Now().Add(grantLifetime)
 	if _, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "granted " + grant.Folder + grant.Destination}, grant); err != nil {
 		return api.Grant{}, err
 	}

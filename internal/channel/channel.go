@@ -31,8 +31,8 @@ type Channel interface {
 // The limits on what a messenger brings and takes.
 const (
 	MaxFileBytes = 20 << 20
-	// MaxTextBytes is well above the longest message that a phone can send.
-	MaxTextBytes = 64 << 10
+	// maxTextBytes is well above the longest message that a phone can send.
+	maxTextBytes = 64 << 10
 	// maxMessage counts UTF-16 units, as the messengers do, and leaves room for repeatMark.
 	maxMessage = 4000
 )

@@ -84,8 +84,8 @@ func (l *Line) accept(tx *sql.Tx, m Incoming) error {
 	switch {
 	case err != nil:
 		return err
-	case m.textBytes() > MaxTextBytes:
-		return l.answerAtOnce(tx, m, fmt.Sprintf("That message is over the limit of %d kB, so the agent did not get it. Send it as a file.", MaxTextBytes>>10))
+	case m.textBytes() > maxTextBytes:
+		return l.answerAtOnce(tx, m, fmt.Sprintf("That message is over the limit of %d kB, so the agent did not get it. Send it as a file.", maxTextBytes>>10))
 	case m.Unreadable:
 		return l.answerAtOnce(tx, m, "The agent did not get that message. "+readable+".")
 	case full && !m.urgent():

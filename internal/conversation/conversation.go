@@ -43,8 +43,8 @@ func (c Conversation) Public() api.Conversation {
 	}
 }
 
-// Missing is the error for an id that names no conversation.
-func Missing(id string) error {
+// missing is the error for an id that names no conversation.
+func missing(id string) error {
 	return api.NotFound("there is no conversation %q; `albert conversations` lists them", id)
 }
 
@@ -55,7 +55,7 @@ func (s Store) Get(id string) (Conversation, error) {
 		return Conversation{}, err
 	}
 	if len(found) == 0 {
-		return Conversation{}, Missing(id)
+		return Conversation{}, missing(id)
 	}
 	return found[0], nil
 }

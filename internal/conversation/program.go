@@ -18,7 +18,7 @@ func (s Store) CheckProgram(id, program string) error {
 	found, err := store.List(s.DB, func(id *string) []any { return []any{id} },
 		`SELECT conversation FROM program_conversations WHERE conversation = ? AND program = ?`, id, program)
 	if err == nil && len(found) == 0 {
-		return Missing(id)
+		return missing(id)
 	}
 	return err
 }

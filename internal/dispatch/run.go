@@ -14,8 +14,8 @@ import (
 	"albert/internal/wording"
 )
 
-// MaxFilesShown bounds the paths that a line of the receipt lists.
-const MaxFilesShown = 50
+// maxFilesShown bounds the paths that a line of the receipt lists.
+const maxFilesShown = 50
 
 // run runs a call that was allowed or approved, and lands what it wrote.
 func (d *Dispatcher) run(ctx context.Context, c *call) error {
@@ -217,7 +217,7 @@ func (d *Dispatcher) reportConcern(c *call, concern string) error {
 // ShownFiles gives the first of some changed files, as the API lists them.
 func ShownFiles(files []change.File) []api.File {
 	shown := []api.File{}
-	for _, file := range files[:min(len(files), MaxFilesShown)] {
+	for _, file := range files[:min(len(files), maxFilesShown)] {
 		shown = append(shown, api.File(file))
 	}
 	return shown

@@ -52,7 +52,7 @@ func relay(listener net.Listener) error {
 
 func (f *forwarder) readAnswers() error {
 	for {
-		fields, err := readFrame(os.Stdin, 3, MaxBodyBytes)
+		fields, err := readFrame(os.Stdin, 3, maxBodyBytes)
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (f *forwarder) readAnswers() error {
 }
 
 func (f *forwarder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if err != nil {
 		w.WriteHeader(http.StatusRequestEntityTooLarge)
 		return

@@ -17,8 +17,8 @@ import (
 
 const (
 	childName = "edge"
-	// MaxBodyBytes is above the 3 MB that WhatsApp may send.
-	MaxBodyBytes   = 4 << 20
+	// maxBodyBytes is above the 3 MB that WhatsApp may send.
+	maxBodyBytes   = 4 << 20
 	maxHeaderBytes = 16 << 10
 )
 
@@ -59,7 +59,7 @@ func bind(ctx context.Context, address string) (*os.File, error) {
 
 func answer(from io.Reader, to io.Writer, handle Handler) error {
 	for {
-		fields, err := readFrame(from, maxHeaderBytes, maxHeaderBytes, maxHeaderBytes, MaxBodyBytes)
+		fields, err := readFrame(from, maxHeaderBytes, maxHeaderBytes, maxHeaderBytes, maxBodyBytes)
 		if err != nil {
 			return err
 		}

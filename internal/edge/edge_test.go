@@ -22,7 +22,7 @@ func TestTheOrchestratorDistrustsTheEdge(t *testing.T) {
 		got = append(got, r)
 		return 200, ""
 	}
-	if err := answer(bytes.NewReader(frame(make([]byte, MaxBodyBytes+1))), io.Discard, handle); !strings.Contains(err.Error(), "the limit") {
+	if err := answer(bytes.NewReader(frame(make([]byte, maxBodyBytes+1))), io.Discard, handle); !strings.Contains(err.Error(), "the limit") {
 		t.Errorf("an oversized body gave %v", err)
 	}
 	if err := answer(bytes.NewReader(append(whole, whole[:len(whole)-1]...)), io.Discard, handle); !errors.Is(err, io.ErrUnexpectedEOF) {

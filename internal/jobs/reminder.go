@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxReminders bounds the reminders that wait.
-	MaxReminders = 200
+	// maxReminders bounds the reminders that wait.
+	maxReminders = 200
 	// lateAfter is when a reminder starts to say that it is late.
 	lateAfter = 2 * time.Minute
 )
@@ -32,8 +32,8 @@ func (s *Scheduler) Remind(text string, due time.Time, from gate.Channel) error 
 		return err
 	case slices.ContainsFunc(waiting, func(r api.Reminder) bool { return r.Text == text && r.Due.Equal(due) && r.Channel == string(from) }):
 		return nil
-	case len(waiting) >= MaxReminders:
-		return fmt.Errorf("%d reminders are waiting, which is the limit; the owner can cancel some with `albert reminders cancel`", MaxReminders)
+	case len(waiting) >= maxReminders:
+		return fmt.Errorf("%d reminders are waiting, which is the limit; the owner can cancel some with `albert reminders cancel`", maxReminders)
 	}
 	defer s.wake()
 	return s.DB.Durably(func(tx *sql.Tx) error {
@@ -93,7 +93,7 @@ func (s *Scheduler) fire(r api.Reminder, now time.Time) error {
 	}
 	if !to.IsMessenger() {
 		r.Fired = now
-		s.fired = append(s.fired[max(len(s.fired)-MaxReminders, 0):], r)
+		s.fired = append(s.fired[max(len(s.fired)-maxReminders, 0):], r)
 		close(s.rang)
 		s.rang = make(chan struct{})
 	}

@@ -261,7 +261,7 @@ func TestRemindersFireOnceWhereTheyWereSet(t *testing.T) {
 		r.start()
 		r.wantTold("Reminder, 9 hours late|Slept through.|")
 		r.wantTurns(0)
-		for i := range MaxReminders {
+		for i := range maxReminders {
 			hometest.Must(r.t, r.Remind(fmt.Sprint(i), start.Add(day), gate.Web))
 		}
 		hometest.WantError(r.t, r.Remind("One more.", start.Add(day), gate.Web), "limit")

@@ -21,7 +21,7 @@ import (
 
 // Limits on an outgoing message. Providers allow about 25 MB once it is encoded.
 const (
-	MaxRecipients    = 100
+	maxRecipients    = 100
 	MaxAttachedBytes = 18 << 20
 	maxSubjectBytes  = 900
 	foldAt           = 76
@@ -63,8 +63,8 @@ func (o Outgoing) Recipients() (all []string) {
 
 // Check refuses whatever could add a header or a recipient.
 func (o Outgoing) Check() error {
-	if len(o.To)+len(o.Cc)+len(o.Bcc) > MaxRecipients {
-		return fmt.Errorf("a mail can have %d recipients", MaxRecipients)
+	if len(o.To)+len(o.Cc)+len(o.Bcc) > maxRecipients {
+		return fmt.Errorf("a mail can have %d recipients", maxRecipients)
 	}
 	for _, recipient := range o.Recipients() {
 		if normal, err := address.Normal(recipient); normal != recipient || err != nil {

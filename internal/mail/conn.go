@@ -37,7 +37,7 @@ type limits struct {
 
 // NewClient does no I/O.
 func NewClient(a *account.Account) *Client {
-	return &Client{Account: a, security: securityOf, limits: limits{time.Minute, 5 * time.Minute, MaxReadBytes + 8<<20}}
+	return &Client{Account: a, security: securityOf, limits: limits{time.Minute, 5 * time.Minute, maxReadBytes + 8<<20}}
 }
 
 // Check logs in to each mail server of the account, and sends nothing.

@@ -14,8 +14,8 @@ import (
 	"albert/internal/sandbox/parser"
 )
 
-// MaxReadBytes is how much of a message is read.
-const MaxReadBytes = 40 << 20
+// maxReadBytes is how much of a message is read.
+const maxReadBytes = 40 << 20
 
 const (
 	maxAttachments = 20
@@ -81,7 +81,7 @@ func (c *Client) Read(ctx context.Context, id ID) (Message, error) {
 	summary.Header = content.Header.bounded()
 	message := Message{
 		Summary: summary, Text: content.Text,
-		Incomplete: content.Damaged || len(raw) >= MaxReadBytes || len(content.Attachments) > maxAttachments,
+		Incomplete: content.Damaged || len(raw) >= maxReadBytes || len(content.Attachments) > maxAttachments,
 	}
 	limited, cancel := context.WithTimeout(ctx, attachmentTime)
 	defer cancel()
@@ -101,7 +101,7 @@ func (c *Client) download(ctx context.Context, id ID) (summary Summary, raw []by
 		if err := s.reopen(id, true); err != nil {
 			return err
 		}
-		found, err := s.fetch([]imap.UID{imap.UID(id.UID)}, imap.FetchItemBodySection{}, MaxReadBytes)
+		found, err := s.fetch([]imap.UID{imap.UID(id.UID)}, imap.FetchItemBodySection{}, maxReadBytes)
 		message := found[imap.UID(id.UID)]
 		if err != nil || message == nil {
 			return cmp.Or(err, ErrGone)

@@ -96,7 +96,7 @@ func TestReadGivesTheTextOfDocuments(t *testing.T) {
 
 func TestAMailPastTheLimitIsReadInPart(t *testing.T) {
 	box, c := open(t)
-	message := readRaw(t, box, c, multipartOf("mixed", "\nthe note", "Content-Type: video/mp4\n\n"+strings.Repeat(strings.Repeat("x", 1023)+"\n", (MaxReadBytes+10<<20)>>10)))
+	message := readRaw(t, box, c, multipartOf("mixed", "\nthe note", "Content-Type: video/mp4\n\n"+strings.Repeat(strings.Repeat("x", 1023)+"\n", (maxReadBytes+10<<20)>>10)))
 	Want(t, "the text", message.Text, "the note")
 	Want(t, "incomplete", message.Incomplete, true)
 }

@@ -11,9 +11,9 @@ import (
 
 // Limits on the tools of programs. Each tool costs tokens in every request.
 const (
-	MaxProgramTools     = 100
+	maxProgramTools     = 100
 	MaxDescriptionBytes = 4 << 10
-	MaxTimeoutSeconds   = 600
+	maxTimeoutSeconds   = 600
 )
 
 // ProgramTool is a tool that a program on the agent socket implements.
@@ -64,15 +64,15 @@ func (t ProgramTool) check() error {
 		return fmt.Errorf("the description must be 1 to %d bytes long", MaxDescriptionBytes)
 	case visible.Prose(t.Description) != t.Description:
 		return errors.New("the description holds a control or invisible character, which the owner could not read")
-	case t.TimeoutSeconds < 1 || t.TimeoutSeconds > MaxTimeoutSeconds:
-		return fmt.Errorf("the timeout must be from 1 to %d seconds", MaxTimeoutSeconds)
+	case t.TimeoutSeconds < 1 || t.TimeoutSeconds > maxTimeoutSeconds:
+		return fmt.Errorf("the timeout must be from 1 to %d seconds", maxTimeoutSeconds)
 	}
 	return t.Effects.Check()
 }
 
 func checkPrograms(tools []ProgramTool) error {
-	if len(tools) > MaxProgramTools {
-		return fmt.Errorf("programs can have %d tools in all; make room with `albert tools remove`", MaxProgramTools)
+	if len(tools) > maxProgramTools {
+		return fmt.Errorf("programs can have %d tools in all; make room with `albert tools remove`", maxProgramTools)
 	}
 	seen := map[string]bool{}
 	for _, t := range tools {

@@ -106,7 +106,7 @@ func TestSchemas(t *testing.T) {
 		`"properties": {"a": {"pattern": "("}}`: "not valid",
 		`"required": 1`:                         "not valid",
 		`"title": "a\u202eb"`:                   "invisible",
-		`"title": "` + strings.Repeat("x", MaxSchemaBytes) + `"`: "32 kB",
+		`"title": "` + strings.Repeat("x", maxSchemaBytes) + `"`: "32 kB",
 	} {
 		_, err := CanonicalSchema(json.RawMessage(`{"type": "object", ` + fields + `}`))
 		wantError(t, fields, err, want)

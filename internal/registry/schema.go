@@ -16,7 +16,7 @@ import (
 
 // Limits on a schema from other people's code.
 const (
-	MaxSchemaBytes = 32 << 10
+	maxSchemaBytes = 32 << 10
 	maxSchemaDepth = 32
 	// maxSchemaParts counts a part each time that a $ref leads to it.
 	maxSchemaParts = 20_000
@@ -26,8 +26,8 @@ const (
 // spelling: sorted keys, none repeated. Validating against it takes bounded
 // work for each value, and never leaves the schema.
 func CanonicalSchema(text json.RawMessage) (json.RawMessage, error) {
-	if len(text) > MaxSchemaBytes {
-		return nil, fmt.Errorf("the schema is over the limit of %d kB", MaxSchemaBytes>>10)
+	if len(text) > maxSchemaBytes {
+		return nil, fmt.Errorf("the schema is over the limit of %d kB", maxSchemaBytes>>10)
 	}
 	var root map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(text))

@@ -13,7 +13,7 @@ import (
 
 // Limits on MCP servers.
 const (
-	MaxServers     = 50
+	maxServers     = 50
 	MaxServerTools = 2000
 	// MaxToolName is what providers allow, for the server's name and the tool's together.
 	MaxToolName = 64
@@ -76,8 +76,8 @@ func (s Server) Check() error {
 		return errors.New("only a remote server takes a token; grant a local one a credential")
 	case slices.ContainsFunc(g.Env, func(pair string) bool { return strings.Index(pair, "=") < 1 }):
 		return errors.New("write each setting as NAME=value")
-	case s.TimeoutSeconds < 1 || s.TimeoutSeconds > MaxTimeoutSeconds:
-		return fmt.Errorf("the timeout must be from 1 to %d seconds", MaxTimeoutSeconds)
+	case s.TimeoutSeconds < 1 || s.TimeoutSeconds > maxTimeoutSeconds:
+		return fmt.Errorf("the timeout must be from 1 to %d seconds", maxTimeoutSeconds)
 	case len(s.Tools) > MaxServerTools:
 		return fmt.Errorf("it can have %d tools", MaxServerTools)
 	case s.Code != "" && checkHash(s.Code) != nil:
@@ -102,8 +102,8 @@ func (s Server) checkTools() error {
 }
 
 func checkServers(servers []Server, programs []ProgramTool) error {
-	if len(servers) > MaxServers {
-		return fmt.Errorf("there can be %d MCP servers; make room with `albert mcp remove`", MaxServers)
+	if len(servers) > maxServers {
+		return fmt.Errorf("there can be %d MCP servers; make room with `albert mcp remove`", maxServers)
 	}
 	taken := map[string]bool{}
 	for _, t := range programs {

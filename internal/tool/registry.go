@@ -19,8 +19,8 @@ import (
 	"albert/internal/plainjson"
 )
 
-// MaxArgumentBytes bounds the arguments of one call.
-const MaxArgumentBytes = 4 << 20
+// maxArgumentBytes bounds the arguments of one call.
+const maxArgumentBytes = 4 << 20
 
 // Registry is the fixed set of tools. Nothing adds to it once it is made.
 type Registry struct {
@@ -123,8 +123,8 @@ func (t *Registered) Check(arguments json.RawMessage) error {
 // Normalise gives the one spelling of a model's arguments: a JSON object with
 // sorted keys, none repeated and none null, so that no two readers can differ.
 func Normalise(arguments string) (json.RawMessage, error) {
-	if len(arguments) > MaxArgumentBytes {
-		return nil, fmt.Errorf("the arguments are over the limit of %d MB; do it in smaller parts", MaxArgumentBytes>>20)
+	if len(arguments) > maxArgumentBytes {
+		return nil, fmt.Errorf("the arguments are over the limit of %d MB; do it in smaller parts", maxArgumentBytes>>20)
 	}
 	if strings.TrimSpace(arguments) == "" {
 		return json.RawMessage("{}"), nil
