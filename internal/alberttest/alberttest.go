@@ -18,6 +18,7 @@ import (
 
 	"albert/api"
 	"albert/client"
+	"albert/internal/home/hometest"
 	"albert/internal/model/modeltest"
 )
 
@@ -71,12 +72,7 @@ func New(t testing.TB, flags ...string) *Albert {
 }
 
 // Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var Must = hometest.Must
 
 // Process is a command that has been started.
 type Process struct {

@@ -39,13 +39,6 @@ func TestMain(m *testing.M) {
 
 func phrase() (secret.Value, error) { return secret.New("a decoy passphrase"), nil }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newHome(t *testing.T, change func(*config.Config)) *setup.Sealed {
 	t.Helper()
 	sealed := setuptest.New(t, "http://model.test/v1", change)
@@ -56,7 +49,7 @@ func newHome(t *testing.T, change func(*config.Config)) *setup.Sealed {
 func backUp(t *testing.T, sealed *setup.Sealed) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "albert.age")
-	must(Write(t.Context(), sealed, file, must(phrase())))
+	Value(Write(t.Context(), sealed, file, Value(phrase())))
 	return file
 }
 
@@ -73,7 +66,7 @@ func restore(t *testing.T, o Options) (*setup.Sealed, Review) {
 	Must(t, err)
 	defer r.Close()
 	Must(t, r.Commit(phrase, func(dir string) (string, error) { return forensics.NewKey(dir, false) }))
-	return must(setup.Open(o.Home, phrase)), r.Review
+	return Value(setup.Open(o.Home, phrase)), r.Review
 }
 
 func refused(t *testing.T, o Options, phrases ...string) {
@@ -86,7 +79,7 @@ func refused(t *testing.T, o Options, phrases ...string) {
 }
 
 func openStore(t *testing.T, sealed *setup.Sealed) *store.DB {
-	db := must(store.Open(filepath.Join(sealed.Dir, home.Store), sealed.Secrets.Key("store")))
+	db := Value(store.Open(filepath.Join(sealed.Dir, home.Store), sealed.Secrets.Key("store")))
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
@@ -110,8 +103,8 @@ func TestAHomeMovesThroughEachKindOfStore(t *testing.T) {
 	code := t.TempDir()
 	put(t, filepath.Join(code, "bin", "r\xe9sum\xe9"+strings.Repeat("x", 200)), 3)
 	Must(t, os.Symlink("/usr/bin/python3", filepath.Join(code, "python")))
-	pinned := must(pin.Store{Dir: filepath.Join(sealed.Dir, home.Pinned, "mcp")}.Add(t.Context(), pin.Source{
-		Path: strings.TrimSuffix(code, "/"), MaxFiles: 9, MaxBytes: 9, Hidden: func(string) bool { return false }, Link: func(name string) string { return must(os.Readlink(name)) },
+	pinned := Value(pin.Store{Dir: filepath.Join(sealed.Dir, home.Pinned, "mcp")}.Add(t.Context(), pin.Source{
+		Path: strings.TrimSuffix(code, "/"), MaxFiles: 9, MaxBytes: 9, Hidden: func(string) bool { return false }, Link: func(name string) string { return Value(os.Readlink(name)) },
 	}))
 	unwanted := []string{"cache/x", home.AdminToken, "quarantine/x.age"}
 	for _, name := range unwanted {
@@ -126,7 +119,7 @@ func TestAHomeMovesThroughEachKindOfStore(t *testing.T) {
 		if err != nil || value.Reveal() != decoy || hosts[0] != "api.example.com" || sealed.Config.SecretStore != kind || sealed.Config.QuarantineKey == old {
 			t.Fatalf("%s: the secret has hosts %q (%v), and the config is %+v", kind, hosts, err, sealed.Config)
 		}
-		must(pin.Store{Dir: filepath.Join(o.Home, home.Pinned, "mcp")}.Open(pinned.Hash))
+		Value(pin.Store{Dir: filepath.Join(o.Home, home.Pinned, "mcp")}.Open(pinned.Hash))
 		for _, name := range append(unwanted, stageName) {
 			if _, err := os.Lstat(filepath.Join(o.Home, name)); err == nil {
 				t.Errorf("%s was restored", name)
@@ -137,11 +130,11 @@ func TestAHomeMovesThroughEachKindOfStore(t *testing.T) {
 
 func TestABackupIsConsistentWhileAlbertWrites(t *testing.T) {
 	sealed := newHome(t, nil)
-	db, log := openStore(t, sealed), must(audit.Open(filepath.Join(sealed.Dir, home.Audit), sealed.Secrets.Key("audit")))
+	db, log := openStore(t, sealed), Value(audit.Open(filepath.Join(sealed.Dir, home.Audit), sealed.Secrets.Key("audit")))
 	defer log.Close()
 	step := func() {
-		seq := must(log.Append(audit.Entry{Kind: "call"}, strings.Repeat("x", 500)))
-		must(db.Exec(`INSERT INTO news (id, conversation, news) VALUES (2 * ?1, '', ''), (2 * ?1 + 1, '', hex(zeroblob(500)))`, seq))
+		seq := Value(log.Append(audit.Entry{Kind: "call"}, strings.Repeat("x", 500)))
+		Value(db.Exec(`INSERT INTO news (id, conversation, news) VALUES (2 * ?1, '', ''), (2 * ?1 + 1, '', hex(zeroblob(500)))`, seq))
 	}
 	step()
 	ctx, stop := context.WithCancel(t.Context())
@@ -158,7 +151,7 @@ func TestABackupIsConsistentWhileAlbertWrites(t *testing.T) {
 		restored, review := restore(t, options(t, file))
 		copied := openStore(t, restored).DB
 		rows, whole := count(t, copied, `SELECT count(*) FROM news`), count(t, copied, `SELECT integrity_check = 'ok' FROM pragma_integrity_check`)
-		entries := must(audit.Verify(filepath.Join(restored.Dir, home.Audit), restored.Secrets.Key("audit")))
+		entries := Value(audit.Verify(filepath.Join(restored.Dir, home.Audit), restored.Secrets.Key("audit")))
 		if rows == 0 || rows%2 != 0 || whole != 1 || review.AuditEntries < rows/2 || entries <= review.AuditEntries {
 			t.Errorf("%d rows, integrity %d, %d entries and then %d", rows, whole, review.AuditEntries, entries)
 		}
@@ -167,7 +160,7 @@ func TestABackupIsConsistentWhileAlbertWrites(t *testing.T) {
 
 func TestUnfinishedWorkIsCancelled(t *testing.T) {
 	sealed := newHome(t, nil)
-	must(openStore(t, sealed).Exec(`
+	Value(openStore(t, sealed).Exec(`
 		INSERT INTO channel_outbox (channel, id, part, queued, message) VALUES ('telegram', 'a', 0, 0, '{}');
 		INSERT INTO channel_inbox (channel, id, received, urgent, turn, message) VALUES ('telegram', 'a', 0, 0, '', '{}');
 		INSERT INTO mail_arrivals (turn, mail, sender, subject, received, state) VALUES ('', '', '', '', 0, 'waiting');
@@ -189,7 +182,7 @@ func TestUnfinishedWorkIsCancelled(t *testing.T) {
 
 func TestNoMessageFromBeforeARestoreCanBeReplayed(t *testing.T) {
 	sealed := newHome(t, nil)
-	must(openStore(t, sealed).Exec(`INSERT INTO channel_pairings (channel, sender, paired, code, tries_left) VALUES ('whatsapp', 'owner', 1, 'CODE', 5)`))
+	Value(openStore(t, sealed).Exec(`INSERT INTO channel_pairings (channel, sender, paired, code, tries_left) VALUES ('whatsapp', 'owner', 1, 'CODE', 5)`))
 	file := backUp(t, sealed)
 	answeredElsewhere := time.Now().Add(-time.Second).UnixMilli()
 	restored, _ := restore(t, options(t, file))
@@ -217,7 +210,7 @@ func TestFoldersThatAreNotOnTheNewMachine(t *testing.T) {
 	refused(t, o, "no folder at or below", workspace)
 	o.Folders = map[string]string{workspace: moved}
 	restored, review := restore(t, o)
-	if c := restored.Config; must(restored.Layers()).Workspaces[0] != moved || len(c.References) != 0 || c.HiddenPatterns[0] != moved+"/tax/*" {
+	if c := restored.Config; Value(restored.Layers()).Workspaces[0] != moved || len(c.References) != 0 || c.HiddenPatterns[0] != moved+"/tax/*" {
 		t.Errorf("the config is %+v", c)
 	}
 	WantError(t, fmt.Errorf("%q", review.Notes), "made empty", reference+" is not on this machine")
@@ -237,7 +230,7 @@ func TestAWrongPassphraseOrADamagedFileLeavesNothing(t *testing.T) {
 	o := options(t, backUp(t, sealed))
 	o.Passphrase = func() (secret.Value, error) { return secret.New("another"), nil }
 	refused(t, o, "wrong passphrase")
-	whole := must(os.ReadFile(o.File))
+	whole := Value(os.ReadFile(o.File))
 	flipped := bytes.Clone(whole)
 	flipped[len(whole)/2]++
 	o.Passphrase = phrase
@@ -251,11 +244,11 @@ func TestAWrongPassphraseOrADamagedFileLeavesNothing(t *testing.T) {
 
 func TestAFileIsReadPastTheEndOfItsArchive(t *testing.T) {
 	file := backUp(t, newHome(t, nil))
-	archive := must(io.ReadAll(must(decrypt(bytes.NewReader(must(os.ReadFile(file))), must(phrase())))))
-	recipient := must(age.NewScryptRecipient(must(phrase()).Reveal()))
+	archive := Value(io.ReadAll(Value(decrypt(bytes.NewReader(Value(os.ReadFile(file))), Value(phrase())))))
+	recipient := Value(age.NewScryptRecipient(Value(phrase()).Reveal()))
 	recipient.SetWorkFactor(work)
 	var padded bytes.Buffer
-	must(must(age.Encrypt(&padded, recipient)).Write(append(archive, make([]byte, 256<<10)...))) // never closed, so cut short
+	Value(Value(age.Encrypt(&padded, recipient)).Write(append(archive, make([]byte, 256<<10)...))) // never closed, so cut short
 	Must(t, os.WriteFile(file, padded.Bytes(), 0o600))
 	refused(t, options(t, file), "cut short")
 }
@@ -284,8 +277,8 @@ func TestAForgedArchiveIsRefused(t *testing.T) {
 		{"larger than the rest", []tar.Header{{Name: home.Store, Size: 1 << 40}}},
 	} {
 		file := filepath.Join(t.TempDir(), "forged.age")
-		must(replace(file, func(out io.Writer) error {
-			return encrypt(out, must(phrase()), func(archive *tar.Writer) error {
+		Value(replace(file, func(out io.Writer) error {
+			return encrypt(out, Value(phrase()), func(archive *tar.Writer) error {
 				Must(t, (&packer{ctx: t.Context(), archive: archive}).addSetUp(sealed))
 				for _, folder := range []string{"changes", "pinned", "pinned/mcp", "pinned/mcp/hash"} {
 					Must(t, archive.WriteHeader(&tar.Header{Name: folder, Typeflag: tar.TypeDir}))
@@ -305,14 +298,14 @@ func TestAFailedBackupKeepsTheEarlierOne(t *testing.T) {
 	sealed := newHome(t, nil)
 	disk, fill := SmallDisk(t)
 	file := filepath.Join(disk, "albert.age")
-	size := must(Write(t.Context(), sealed, file, must(phrase())))
+	size := Value(Write(t.Context(), sealed, file, Value(phrase())))
 	_, err := Write(t.Context(), sealed, file, secret.New("short"))
 	WantError(t, err, "12 characters")
 	free := fill()
-	_, err = Write(t.Context(), sealed, file, must(phrase()))
+	_, err = Write(t.Context(), sealed, file, Value(phrase()))
 	WantError(t, err, "the disk is full")
 	free()
-	if left := must(os.ReadDir(disk)); len(left) != 1 || must(os.Stat(file)).Size() != size {
+	if left := Value(os.ReadDir(disk)); len(left) != 1 || Value(os.Stat(file)).Size() != size {
 		t.Errorf("the folder holds %v", left)
 	}
 	_, err = CheckTarget(sealed, filepath.Join(sealed.Dir, "albert.age"))

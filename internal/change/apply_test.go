@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"albert/internal/home/hometest"
 )
 
 func TestEditSinceTheCallBeganIsAConflict(t *testing.T) {
@@ -35,7 +37,7 @@ func TestOwnChangesInATurnAreNoConflict(t *testing.T) {
 func TestEditAfterPlanIsAConflict(t *testing.T) {
 	for name, meddle := range map[string]func(*fixture){
 		"same size and time": func(f *fixture) {
-			at := must(os.Stat(f.at("d/a"))).ModTime()
+			at := hometest.Value(os.Stat(f.at("d/a"))).ModTime()
 			f.put("d/a", "OLD d/a\n")
 			f.check(os.Chtimes(f.at("d/a"), at, at))
 		},
@@ -107,7 +109,7 @@ func TestLinkSwappedInWhileASetLandsRedirectsNothing(t *testing.T) {
 	f := newFixture(t, "d/a")
 	f.meddleAt(0, func() error { swapInLink(f); return nil })
 	f.fails(ErrConflict, errorOf(f.Apply(f.plan(f.write("d/new", "x")))))
-	f.equal(len(must(os.ReadDir(f.at("../out/d")))), 1)
+	f.equal(len(hometest.Value(os.ReadDir(f.at("../out/d")))), 1)
 }
 
 func TestContentThatChangesAfterPlanDoesNotLand(t *testing.T) {
@@ -124,15 +126,15 @@ func TestMovesCopyNothing(t *testing.T) {
 	f := newFixture(t, "film", "a", "b")
 	f.reopen(4096)
 	f.check(os.Truncate(f.at("film"), 40<<30))
-	before := must(os.Stat(f.at("film")))
+	before := hometest.Value(os.Stat(f.at("film")))
 	plan := f.plan(f.move("film", "films/2026/film"), f.move("a", "t"), f.move("b", "a"), f.move("t", "b"))
 	f.equal(plan.TooLarge, false)
 	f.equal(plan.Deletes, "[]")
 	f.check(errorOf(f.Apply(plan)))
 	f.equal(f.get("a"), "old b\n")
-	f.equal(os.SameFile(before, must(os.Stat(f.at("films/2026/film")))), true)
+	f.equal(os.SameFile(before, hometest.Value(os.Stat(f.at("films/2026/film")))), true)
 	f.equal(f.undo("").Bytes, 0)
-	f.equal(os.SameFile(before, must(os.Stat(f.at("film")))), true)
+	f.equal(os.SameFile(before, hometest.Value(os.Stat(f.at("film")))), true)
 	f.equal(f.get("films"), gone)
 }
 
@@ -142,7 +144,7 @@ func TestUndoTakesBackWholeTurnsOneByOne(t *testing.T) {
 	f.check(os.Chtimes(f.at("d"), time.Unix(1e9, 0), time.Unix(1e9, 0)))
 	start := f.snapshot()
 	f.apply(f.write("a", "1"), f.write("scratch", "x"), f.remove("caf\xe9"))
-	f.equal(must(os.Stat(f.at("a"))).Mode(), "-rwxr-x---")
+	f.equal(hometest.Value(os.Stat(f.at("a"))).Mode(), "-rwxr-x---")
 	f.apply(f.write("a", "2"), f.remove("scratch"), f.remove("d"))
 	middle := f.snapshot()
 	f.origin.Turn = "turn2"
@@ -154,11 +156,11 @@ func TestUndoTakesBackWholeTurnsOneByOne(t *testing.T) {
 	f.unchangedFrom(middle)
 	f.fails(ErrNotFound, errorOf(f.Undo("turn2")))
 	f.reopen(1 << 20)
-	history := must(f.History())
+	history := hometest.Value(f.History())
 	f.equal([]any{len(history), history[0].Undone, history[1].Undone}, "[2 true false]")
 	f.equal(f.lines(f.undo("").Files), "[changed a deleted caf\xe9 deleted d/b]")
 	f.unchangedFrom(start)
-	f.equal(must(os.Stat(f.at("d"))).ModTime().Unix(), int(1e9))
+	f.equal(hometest.Value(os.Stat(f.at("d"))).ModTime().Unix(), int(1e9))
 	f.fails(ErrNotFound, errorOf(f.Undo("")))
 	f.fails(ErrNotFound, errorOf(f.Undo("../x")))
 }
@@ -191,7 +193,7 @@ func TestDamagedRecordIsNeverRestored(t *testing.T) {
 		f := newFixture(t, "a")
 		f.apply(f.write("a", "x"))
 		pack := f.path(f.records[0].name())
-		data := must(os.ReadFile(pack))
+		data := hometest.Value(os.ReadFile(pack))
 		data[offset] ^= 1
 		f.check(os.WriteFile(pack, data, 0o600))
 		f.fails(errDamaged, errorOf(f.Undo("")))
@@ -233,7 +235,7 @@ func TestConcurrentTurns(t *testing.T) {
 		})
 	}
 	turns.Wait()
-	f.equal(len(must(os.ReadDir(f.at("shared")))), 8)
+	f.equal(len(hometest.Value(os.ReadDir(f.at("shared")))), 8)
 	f.check(f.Close())
 	f.fails(errClosed, errorOf(f.Undo("")))
 }

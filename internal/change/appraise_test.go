@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"albert/internal/home/hometest"
 )
 
 func newRepository(t *testing.T, ignored string, files ...string) *fixture {
@@ -94,14 +96,14 @@ func TestTheAgentLearnsNothingOfAFolderThatItMayNotRead(t *testing.T) {
 			for _, there := range [][]string{nil, {"../out/x"}, {"../out/x/DECOY", "../out/x/HEAD", "../out/x/commondir"}} {
 				f := newFixture(t, append(there, "a")...)
 				plan := f.plan(change(f))
-				proposal := must(f.Apply(plan)).Proposal
+				proposal := hometest.Value(f.Apply(plan)).Proposal
 				f.reopen(1 << 30)
 				same := strings.NewReplacer(f.top, "", proposal.ID, "")
 				heard[same.Replace(strings.Join(plan.Notes, ""))] = true
-				f.equal(strings.Contains(must(f.ProposalDiff(proposal.ID)), "DECOY"), false)
+				f.equal(strings.Contains(hometest.Value(f.ProposalDiff(proposal.ID)), "DECOY"), false)
 				f.equal(total(f.proposals), plan.charge)
 				if !proposal.Appliable {
-					f.contains(must(f.ProposalDiff(proposal.ID)), "cannot be applied", proposal.Why)
+					f.contains(hometest.Value(f.ProposalDiff(proposal.ID)), "cannot be applied", proposal.Why)
 					f.fails(ErrRefused, errorOf(f.ApplyProposal(f.view, proposal.ID)))
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"albert/internal/home/hometest"
 )
 
 func BenchmarkWriteOneFile(b *testing.B) {
@@ -55,7 +57,7 @@ func BenchmarkLongHistory(b *testing.B) {
 	})
 	b.Run("history", func(b *testing.B) {
 		for b.Loop() {
-			must(f.History())
+			hometest.Value(f.History())
 		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"albert/internal/home/hometest"
 	"albert/internal/layer"
 	"albert/internal/workspace"
 )
@@ -27,19 +28,12 @@ type fixture struct {
 	origin    Origin
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newFixture(t testing.TB, files ...string) *fixture {
 	return fixtureIn(t, t.TempDir(), t.TempDir(), files...)
 }
 
 func fixtureIn(t testing.TB, top, home string, files ...string) *fixture {
-	f := &fixture{TB: t, top: must(filepath.EvalSymlinks(top)), home: home, origin: Origin{"talk", "turn1"}}
+	f := &fixture{TB: t, top: hometest.Value(filepath.EvalSymlinks(top)), home: home, origin: Origin{"talk", "turn1"}}
 	for _, dir := range []string{".", "../ref", "../out"} {
 		f.check(os.MkdirAll(f.at(dir), 0o755))
 	}
@@ -59,12 +53,12 @@ func fixtureIn(t testing.TB, top, home string, files ...string) *fixture {
 }
 
 func (f *fixture) declare() {
-	tree := must(workspace.Open(f.layers))
+	tree := hometest.Value(workspace.Open(f.layers))
 	f.Cleanup(func() { f.check(tree.Close()) })
 	f.view = tree.View()
 }
 
-func (f *fixture) reopen(quota int64) { f.Journal = must(Open(f.home, quota)) }
+func (f *fixture) reopen(quota int64) { f.Journal = hometest.Value(Open(f.home, quota)) }
 
 func (f *fixture) check(err error) {
 	f.Helper()
@@ -189,9 +183,9 @@ func (f *fixture) snapshot() snapshot {
 		}
 		text := info.Mode().String()
 		if info.Mode().IsRegular() {
-			text += fmt.Sprintf(" %q %d", must(os.ReadFile(path)), info.ModTime().UnixNano())
+			text += fmt.Sprintf(" %q %d", hometest.Value(os.ReadFile(path)), info.ModTime().UnixNano())
 		} else if info.Mode()&fs.ModeSymlink != 0 {
-			text += fmt.Sprintf(" %s %d", must(os.Readlink(path)), info.ModTime().UnixNano())
+			text += fmt.Sprintf(" %s %d", hometest.Value(os.Readlink(path)), info.ModTime().UnixNano())
 		}
 		all[f.short(path)] = text
 		return nil

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"albert/internal/home/hometest"
 )
 
 var layered = []string{
@@ -95,7 +97,7 @@ func TestSplitOffAsProposal(t *testing.T) {
 			plan := f.plan(f.write("fine", "x"), tc.change(f))
 			f.equal(f.names(plan.Writes), "[fine]")
 			f.contains(strings.Join(plan.Notes, "\n"), tc.why)
-			proposal := must(f.Apply(plan)).Proposal
+			proposal := hometest.Value(f.Apply(plan)).Proposal
 			f.equal(proposal.Why, tc.why)
 			f.check(os.Remove(f.at("fine")))
 			f.unchangedFrom(before)
@@ -133,7 +135,7 @@ func TestDeletingAFolderKeepsWhatIsProtected(t *testing.T) {
 			notes := strings.Join(plan.Notes, "\n")
 			f.contains(notes, "Kept")
 			f.equal(strings.Contains(notes, "diary"), false)
-			f.equal(f.lines(must(f.Apply(plan)).Proposal.Files), "[deleted tools/.envrc]")
+			f.equal(f.lines(hometest.Value(f.Apply(plan)).Proposal.Files), "[deleted tools/.envrc]")
 			for _, kept := range []string{"app/.env", "private/diary", "papers/tax/2026", "lib/vendored/x", "repo/.git/config", "tools/.envrc"} {
 				f.equal(f.get(kept), "old "+kept+"\n")
 			}
@@ -151,7 +153,7 @@ func TestNewSecretIsLeftOutAndTheRestLands(t *testing.T) {
 	f := newFixture(t)
 	plan := f.plan(f.write(".env", "A=1"), f.mkdir("pkg"), f.write("pkg/id_rsa", "key"), f.write("pkg/index.js", "x"))
 	f.contains(f.short(strings.Join(plan.Notes, "")), "Not created", `".env" "pkg/id_rsa"`)
-	f.equal(f.lines(must(f.Apply(plan)).Files), "[added pkg/index.js]")
+	f.equal(f.lines(hometest.Value(f.Apply(plan)).Files), "[added pkg/index.js]")
 	f.equal(f.get(".env"), gone)
 }
 
@@ -160,7 +162,7 @@ func TestCloneLandsItsFilesAndProposesItsHistory(t *testing.T) {
 	applied := f.apply(f.mkdir("p"), f.mkdir("p/.git"), f.write("p/.git/HEAD", "ref"), f.mkdir("p/.git/refs"), f.write("p/code", "x"))
 	f.equal(f.lines(applied.Files), "[added p/code]")
 	f.equal(f.get("p/.git"), gone)
-	entry := must(f.ApplyProposal(f.view, applied.Proposal.ID))
+	entry := hometest.Value(f.ApplyProposal(f.view, applied.Proposal.ID))
 	f.equal(f.lines(entry.Files), "[added p/.git/HEAD added p/.git/refs]")
 }
 
@@ -170,9 +172,9 @@ func TestSpecialsAndSetuidNeverLand(t *testing.T) {
 	const raised = fs.ModeSetuid | fs.ModeSetgid | 0o6755
 	plan := f.plan(Change{Op: Special, Path: f.at("sock")}, withMode(f.write("tool", "x"), raised), withMode(f.mkdir("e"), raised), f.remove("d"))
 	f.equal(len(plan.Notes), 2)
-	f.equal(f.lines(must(f.Apply(plan)).Files), "[added tool added e deleted d/x]")
-	f.equal(must(os.Stat(f.at("tool"))).Mode(), "-rwxr-xr-x")
-	f.equal(must(os.Stat(f.at("e"))).Mode(), "drwxr-xr-x")
+	f.equal(f.lines(hometest.Value(f.Apply(plan)).Files), "[added tool added e deleted d/x]")
+	f.equal(hometest.Value(os.Stat(f.at("tool"))).Mode(), "-rwxr-xr-x")
+	f.equal(hometest.Value(os.Stat(f.at("e"))).Mode(), "drwxr-xr-x")
 }
 
 func TestChangesThatAlterNothingAreDropped(t *testing.T) {
@@ -183,7 +185,7 @@ func TestChangesThatAlterNothingAreDropped(t *testing.T) {
 	f.equal(plan.Empty(), true)
 	f.equal(plan.Notes, "[]")
 	f.check(errorOf(f.Apply(plan)))
-	f.equal(must(f.History()), "[]")
+	f.equal(hometest.Value(f.History()), "[]")
 }
 
 func TestDeletesListsOnlyWhatTheOwnerWouldLose(t *testing.T) {
@@ -233,5 +235,5 @@ func TestDiff(t *testing.T) {
 		"Binary file bin: 0 -> 2 bytes", "Large change to big", `+++ "odd\n+++ name"`, "[diff cut here: the rest of long and 1 more")
 	f.equal(len(text) < maxDiff+200, true)
 	f.check(errorOf(f.Apply(plan)))
-	f.equal(f.short(must(f.Diff("turn1"))) == text, true)
+	f.equal(f.short(hometest.Value(f.Diff("turn1"))) == text, true)
 }

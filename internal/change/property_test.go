@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"albert/internal/home/hometest"
 )
 
 // randomChange draws from few names and contents, so that changes collide.
@@ -102,7 +104,7 @@ func TestRandomSetsDoWhatPlainCallsDo(t *testing.T) {
 		changes := f.randomSet(r)
 		for _, c := range changes {
 			path := twin.at(f.short(c.Path))
-			if n := must(newTree().find(path)); c.Op != Delete || n.exists() {
+			if n := hometest.Value(newTree().find(path)); c.Op != Delete || n.exists() {
 				f.check(perform(c, path, twin.at(f.short(c.From))))
 			}
 		}
@@ -135,7 +137,7 @@ var errCrash = errors.New("crash")
 // interrupt runs act again and again, stopping it one write later each time,
 // until it gets through. Every stop must leave everything as it was.
 func (f *fixture) interrupt(crash bool, act func() error) {
-	before, packs := f.snapshot(), fmt.Sprint(must(os.ReadDir(f.home)))
+	before, packs := f.snapshot(), fmt.Sprint(hometest.Value(os.ReadDir(f.home)))
 	for n := 0; ; n++ {
 		f.meddleAt(n, func() error {
 			if crash {
@@ -160,14 +162,14 @@ func (f *fixture) interrupt(crash bool, act func() error) {
 		}
 		f.reopen(1 << 30)
 		f.equal(f.Warnings(), "[]")
-		if err == nil || crash && packs != fmt.Sprint(must(os.ReadDir(f.home))) {
+		if err == nil || crash && packs != fmt.Sprint(hometest.Value(os.ReadDir(f.home))) {
 			return // it committed
 		}
 		if !crash {
 			f.fails(unix.ENOSPC, err)
 		}
 		f.unchangedFrom(before)
-		f.equal(must(os.ReadDir(f.home)), packs)
+		f.equal(hometest.Value(os.ReadDir(f.home)), packs)
 	}
 }
 
@@ -177,7 +179,7 @@ func TestRandomSetsSurviveAFailureAtAnyStep(t *testing.T) {
 		before := f.snapshot()
 		plan := f.plan(append(f.randomSet(r), f.write("z", "z"), f.write(".envrc", "x"))...)
 		f.interrupt(crash, func() error { return errorOf(f.Apply(plan)) })
-		f.equal([]any{f.get("z"), len(must(f.Proposals()))}, "[z 1]")
+		f.equal([]any{f.get("z"), len(hometest.Value(f.Proposals()))}, "[z 1]")
 		f.interrupt(crash, func() error { return errorOf(f.Undo("")) })
 		f.unchangedFrom(before)
 	})
@@ -198,7 +200,7 @@ func TestRollbackAfterAPowerLossIgnoresTheProgressMark(t *testing.T) {
 		before := f.snapshot()
 		f.crashAt(n, f.plan(f.write("a", "x"), f.move("b", "e/b"), f.write("b", "x"), f.remove("d"),
 			f.remove("same"), f.write("same", "old same\n")))
-		pending := must(os.OpenFile(f.path(pendingFile), os.O_RDWR, 0))
+		pending := hometest.Value(os.OpenFile(f.path(pendingFile), os.O_RDWR, 0))
 		if _, mark, _ := readLanding(pending); mark == committed {
 			f.check(pending.Close())
 			return
@@ -219,7 +221,7 @@ func TestRollbackKeepsAnEditMadeAfterTheCrash(t *testing.T) {
 		f.put("a", "edited after the crash")
 		f.reopen(1 << 20)
 		f.equal(f.get("a"), "edited after the crash")
-		aside := must(filepath.Glob(f.at(slotPrefix + "*")))
+		aside := hometest.Value(filepath.Glob(f.at(slotPrefix + "*")))
 		f.equal(f.get(f.short(aside[0])), "old a\n")
 		f.contains(f.Warnings()[0], aside[0])
 		return

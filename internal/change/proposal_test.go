@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"albert/internal/home/hometest"
 )
 
 func TestProposalIsFrozen(t *testing.T) {
@@ -13,15 +15,15 @@ func TestProposalIsFrozen(t *testing.T) {
 	id := f.apply(c).Proposal.ID
 	f.put("draft", "swapped later")
 	f.reopen(1 << 20)
-	f.equal(must(f.History()), "[]")
-	f.equal(must(f.Proposals())[0].ID, id)
-	f.contains(must(f.ProposalDiff(id)), "-old ../ref/doc\n+old draft\n")
-	f.equal(must(f.ApplyProposal(f.view, id)).ID, id)
+	f.equal(hometest.Value(f.History()), "[]")
+	f.equal(hometest.Value(f.Proposals())[0].ID, id)
+	f.contains(hometest.Value(f.ProposalDiff(id)), "-old ../ref/doc\n+old draft\n")
+	f.equal(hometest.Value(f.ApplyProposal(f.view, id)).ID, id)
 	f.equal(f.get("../ref/doc"), "old draft\n")
-	f.equal(must(f.Proposals()), "[]")
+	f.equal(hometest.Value(f.Proposals()), "[]")
 	f.fails(ErrNotFound, errorOf(f.ApplyProposal(f.view, id)))
 	f.reopen(1 << 20)
-	f.equal(must(f.Proposals()), "[]")
+	f.equal(hometest.Value(f.Proposals()), "[]")
 	f.equal(f.undo("").ID, id)
 	f.equal(f.get("../ref/doc"), "old ../ref/doc\n")
 }
@@ -47,9 +49,9 @@ func TestHiddenProposalIsReadOnlyAndShowsNoSecret(t *testing.T) {
 	f.put("private/diary", "dear diary\n")
 	proposal := f.apply(proposed(f.mkdir("private")), proposed(f.write("private/diary", "suggested\n"))).Proposal
 	f.equal(proposal.Appliable, false)
-	text := must(f.ProposalDiff(proposal.ID))
+	text := hometest.Value(f.ProposalDiff(proposal.ID))
 	f.contains(text, "+suggested\n")
-	stored := must(os.ReadFile(f.path(f.proposals[0].name())))
+	stored := hometest.Value(os.ReadFile(f.path(f.proposals[0].name())))
 	f.equal(strings.Contains(text+string(stored), "dear diary"), false)
 
 	f.check(os.Remove(f.at("private/diary")))

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"albert/internal/home/hometest"
 )
 
 func filler(size int) string { return strings.Repeat("\x00", size) }
@@ -29,8 +31,8 @@ func set(changes ...Change) []Change { return changes }
 func (f *fixture) withinQuota() {
 	f.Helper()
 	var size int64
-	for _, entry := range must(os.ReadDir(f.home)) {
-		size += must(entry.Info()).Size()
+	for _, entry := range hometest.Value(os.ReadDir(f.home)) {
+		size += hometest.Value(entry.Info()).Size()
 	}
 	used, quota := f.Usage()
 	f.equal(used, size)
@@ -74,7 +76,7 @@ func TestAFullStoreAsksAndNamesTheTurnsThatGo(t *testing.T) {
 	f.equal(plan.TooLarge, true)
 	f.contains(plan.Loss, `the turns ["first"]`)
 	f.equal(plan.Digest() == early.Digest(), false)
-	f.equal(len(must(f.History())), 2)
+	f.equal(len(hometest.Value(f.History())), 2)
 	f.check(errorOf(f.Apply(plan)))
 	f.withinQuota()
 	f.fails(ErrNotFound, errorOf(f.Undo("first")))
@@ -120,10 +122,10 @@ func TestEverythingExpires(t *testing.T) {
 	f := newFixture(t, "a")
 	f.turn("turn", set(f.write("a", "x"), f.write("b", "x")), set(f.remove("b"), f.write(".envrc", "x")))
 	f.now = func() time.Time { return time.Now().Add(keepFor - time.Hour) }
-	f.equal(len(must(f.History())), 1)
+	f.equal(len(hometest.Value(f.History())), 1)
 	f.now = func() time.Time { return time.Now().Add(keepFor + time.Hour) }
-	f.equal(must(f.History()), "[]")
-	f.equal(must(os.ReadDir(f.home)), "[]")
+	f.equal(hometest.Value(f.History()), "[]")
+	f.equal(hometest.Value(os.ReadDir(f.home)), "[]")
 }
 
 func TestAFailedRollbackDoesNotClaimThatNothingChanged(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"albert/internal/audit/audittest"
 	"albert/internal/edge"
 	"albert/internal/gate"
+	"albert/internal/home/hometest"
 	"albert/internal/store/storetest"
 )
 
@@ -37,12 +38,7 @@ func (*scripted) Webhook(edge.Request) ([]Incoming, string, error) {
 	return []Incoming{from("owner", "hook", "Hello.")}, "", nil
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func from(sender, id, text string) Incoming {
 	return Incoming{ID: id, Sender: sender, Chat: sender, Sent: time.Now(), Text: text}

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"albert/internal/document/office"
+	"albert/internal/home/hometest"
 	"albert/internal/sandbox/parser"
 )
 
@@ -23,12 +24,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func fixture(t testing.TB, name string) []byte {
 	t.Helper()

@@ -13,6 +13,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"albert/internal/home"
+	"albert/internal/home/hometest"
 	"albert/internal/quarantine"
 	"albert/internal/visible"
 )
@@ -22,13 +23,6 @@ const hostile = "\x1b]0;title\a\u009b2J\u202e\U000e0041\x7f\nChannel: forged"
 var evidence = quarantine.Evidence{
 	Time: time.Unix(1_800_000_000, 0).UTC(), Conversation: "c1", Turn: "t1", Channel: "terminal", Failures: 2,
 	Input: []quarantine.Call{{Tool: "shell\x1b", Arguments: "input" + hostile}}, Outputs: []string{"output" + hostile},
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // newHome returns a home, and a function that adds evidence to it.
@@ -45,8 +39,8 @@ func newHome(t *testing.T, keychain bool) (dir string, add func() string) {
 	t.Setenv("ALBERT_HOME", dir)
 	folder := filepath.Join(dir, home.Quarantine)
 	t.Cleanup(func() { _ = os.Chmod(folder, 0o700) })
-	recipient := must(NewKey(dir, keychain))
-	return dir, func() string { return must(quarantine.Add(folder, recipient, evidence)) }
+	recipient := hometest.Value(NewKey(dir, keychain))
+	return dir, func() string { return hometest.Value(quarantine.Add(folder, recipient, evidence)) }
 }
 
 // run checks the exit code, and that the output is safe and holds the wanted text.
@@ -86,7 +80,7 @@ func TestMovingTheKey(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(dir, keyFile)); keychain == (err == nil) {
 			t.Errorf("keychain %v, key file: %v", keychain, err)
 		}
-		recipient, usb := must(NewKey(dir, keychain)), t.TempDir()
+		recipient, usb := hometest.Value(NewKey(dir, keychain)), t.TempDir()
 		moved := filepath.Join(usb, "key")
 		run(t, 1, "folder that exists", "move-key", filepath.Join(usb, "missing", "key"))
 		run(t, 1, "new file", "move-key", filepath.Join(dir, recipientFile))
@@ -95,10 +89,10 @@ func TestMovingTheKey(t *testing.T) {
 		id := add()
 		run(t, 1, "--key FILE", "show", id)
 		run(t, 0, "input", "show", id, "--key", moved)
-		if must(NewKey(dir, keychain)) != recipient {
+		if hometest.Value(NewKey(dir, keychain)) != recipient {
 			t.Error("a second set-up replaced the key")
 		}
-		resaved := "\ufeff# mine\r\n" + strings.TrimSpace(string(must(os.ReadFile(moved)))) + "\r\n"
+		resaved := "\ufeff# mine\r\n" + strings.TrimSpace(string(hometest.Value(os.ReadFile(moved)))) + "\r\n"
 		if err := os.WriteFile(moved, []byte(resaved), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -116,7 +110,7 @@ func TestMistakes(t *testing.T) {
 	run(t, 1, "holds no key", "list", "--key", filepath.Join(dir, recipientFile))
 
 	name := filepath.Join(dir, home.Quarantine, damaged+quarantine.Extension)
-	data := must(os.ReadFile(name))
+	data := hometest.Value(os.ReadFile(name))
 	data[len(data)-1] ^= 1
 	if os.Remove(name) != nil || os.WriteFile(name, data, 0o400) != nil {
 		t.Fatal("cannot damage the evidence")

@@ -10,6 +10,7 @@ import (
 
 	"albert/internal/config"
 	"albert/internal/home"
+	"albert/internal/home/hometest"
 	"albert/internal/layer"
 	"albert/internal/model/modeltest"
 	"albert/internal/seal"
@@ -20,12 +21,7 @@ import (
 
 const unusedURL = "http://model.test/v1"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func edit(t *testing.T, s *setup.Sealed, name, added string) {
 	t.Helper()

@@ -9,16 +9,13 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"albert/internal/home/hometest"
 )
 
 type parts = map[string]string
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func pack(t testing.TB, content parts) []byte {
 	var out bytes.Buffer

@@ -1,4 +1,5 @@
-// Package hometest holds what the tests of the home folder's files share.
+// Package hometest holds the checks and the small disk that tests share. It
+// imports nothing of Albert's, so any package's tests may use it.
 package hometest
 
 import (
@@ -16,6 +17,14 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Value gives a call's result, and panics on its error.
+func Value[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 // WantError ends the test unless err's message holds every phrase.

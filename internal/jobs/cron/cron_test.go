@@ -6,15 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"albert/internal/home/hometest"
 	"albert/internal/zone"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestSlots(t *testing.T) {
 	for _, tc := range []struct{ name, cron, zone, after, want string }{
@@ -40,7 +34,7 @@ func TestSlots(t *testing.T) {
 		{"always in a gap", "* 2 8-14 3 */7", "America/New_York", "2027-01-04T00:00:00Z", "0001-01-01T00:00Z"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			s, at := must(Parse(tc.cron, must(zone.Load(tc.zone)))), must(time.Parse(time.RFC3339, tc.after))
+			s, at := hometest.Value(Parse(tc.cron, hometest.Value(zone.Load(tc.zone)))), hometest.Value(time.Parse(time.RFC3339, tc.after))
 			for want := range strings.FieldsSeq(tc.want) {
 				if at = s.Next(at); at.Format("2006-01-02T15:04Z07:00") != want {
 					t.Fatalf("got %v, want %s", at, want)
@@ -76,9 +70,9 @@ func TestNextAgreesWithWatchingTheClock(t *testing.T) {
 		return all[random.IntN(len(all))]
 	}
 	for range 400 {
-		location := must(zone.Load(pick("Europe/Berlin Europe/Dublin America/Havana America/Santiago America/St_Johns Australia/Lord_Howe Pacific/Chatham Antarctica/Troll")))
+		location := hometest.Value(zone.Load(pick("Europe/Berlin Europe/Dublin America/Havana America/Santiago America/St_Johns Australia/Lord_Howe Pacific/Chatham Antarctica/Troll")))
 		expression := pick("* */20 0 30 0,45 10-20") + " " + pick("* */2 0 1 2 3 23 0-3") + " " + pick("* * 1-15") + " * " + pick("* * sun sat")
-		s := must(Parse(expression, location))
+		s := hometest.Value(Parse(expression, location))
 		_, change := time.Date(2027+random.IntN(20), time.Month(1+random.IntN(8)), 1, 0, 0, 0, 0, location).ZoneBounds()
 		at, end := change.Add(-36*time.Hour), change.Add(36*time.Hour)
 		for _, want := range ticks(s, at, end) {
@@ -117,7 +111,7 @@ func TestWords(t *testing.T) {
 		"0 0 */15 * 6,7":   "at 00:00 on day 1, 16 and 31 of the month, but only on Sunday and Saturday",
 		"5 0-8/1 * * 0-7 ": "at minute 5 of the hours 0 to 8, every day",
 	} {
-		if got := must(Parse(expression, time.UTC)).String(); got != want+" (UTC)" {
+		if got := hometest.Value(Parse(expression, time.UTC)).String(); got != want+" (UTC)" {
 			t.Errorf("%q: got %q, want %q", expression, got, want)
 		}
 	}
@@ -125,7 +119,7 @@ func TestWords(t *testing.T) {
 
 func FuzzAnyScheduleMovesForward(f *testing.F) {
 	f.Add("*/5 1-3 29 feb sun", int64(1_800_000_000))
-	berlin := must(zone.Load("Europe/Berlin"))
+	berlin := hometest.Value(zone.Load("Europe/Berlin"))
 	f.Fuzz(func(t *testing.T, expression string, seconds int64) {
 		s, err := Parse(expression, berlin)
 		if err != nil {
@@ -139,7 +133,7 @@ func FuzzAnyScheduleMovesForward(f *testing.F) {
 }
 
 func BenchmarkNext(b *testing.B) {
-	s, now := must(Parse("30 7 * * mon-fri", must(zone.Load("Europe/Berlin")))), time.Now()
+	s, now := hometest.Value(Parse("30 7 * * mon-fri", hometest.Value(zone.Load("Europe/Berlin")))), time.Now()
 	for b.Loop() {
 		s.Next(now)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"albert/internal/home/hometest"
 	"albert/internal/model"
 	"albert/internal/secret"
 )
@@ -190,14 +191,4 @@ func sameJSON(t *testing.T, body, field, want string) {
 	equal(t, "request "+field, got, wanted)
 }
 
-func says(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error; want one with %q", phrases)
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Errorf("%q lacks %q", err, phrase)
-		}
-	}
-}
+var says = hometest.WantError

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"albert/internal/guest"
+	"albert/internal/home/hometest"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/workspace"
@@ -47,12 +48,7 @@ func TestUnprivileged(t *testing.T) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func open(t testing.TB) (sandbox.Backend, sandbox.Spec) {
 	backend := New(t.TempDir())
