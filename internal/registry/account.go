@@ -111,16 +111,11 @@ func checkAccounts(accounts []Account) error {
 	if len(accounts) > MaxAccounts {
 		return fmt.Errorf("there can be %d accounts; make room with `albert account remove`", MaxAccounts)
 	}
-	seen := map[string]bool{}
+	names := newNameList("account", errListedTwice)
 	for _, a := range accounts {
-		err := a.Check()
-		if err == nil && seen[a.Name] {
-			err = errors.New("it is listed twice")
+		if err := names.add(a.Name, a.Check()); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("the account %q: %w", visible.Clip(a.Name, 80), err)
-		}
-		seen[a.Name] = true
 	}
 	return nil
 }

@@ -74,19 +74,15 @@ func checkPrograms(tools []ProgramTool) error {
 	if len(tools) > maxProgramTools {
 		return fmt.Errorf("programs can have %d tools in all; make room with `albert tools remove`", maxProgramTools)
 	}
-	seen := map[string]bool{}
+	names := newNameList("tool", errListedTwice)
 	for _, t := range tools {
 		err := t.check()
 		if sum, _ := t.sum(); err == nil && sum != t.Hash {
 			err = errors.New("it does not match its hash; take it out and let its program offer it again")
 		}
-		if err == nil && seen[t.Name] {
-			err = errors.New("it is listed twice")
+		if err := names.add(t.Name, err); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("the tool %q: %w", visible.Clip(t.Name, 80), err)
-		}
-		seen[t.Name] = true
 	}
 	return nil
 }

@@ -105,19 +105,14 @@ func checkServers(servers []Server, programs []ProgramTool) error {
 	if len(servers) > maxServers {
 		return fmt.Errorf("there can be %d MCP servers; make room with `albert mcp remove`", maxServers)
 	}
-	taken := map[string]bool{}
+	names := newNameList("MCP server", errors.New("another server or app has that name"))
 	for _, t := range programs {
-		taken[t.App()] = true
+		names.taken[t.App()] = true
 	}
 	for _, s := range servers {
-		err := s.Check()
-		if err == nil && taken[s.Name] {
-			err = errors.New("another server or app has that name")
+		if err := names.add(s.Name, s.Check()); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("the MCP server %q: %w", visible.Clip(s.Name, 80), err)
-		}
-		taken[s.Name] = true
 	}
 	return nil
 }

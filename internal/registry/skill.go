@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"albert/internal/visible"
 )
 
 // Limits on skills.
@@ -44,16 +42,11 @@ func checkSkills(skills []Skill) error {
 	if len(skills) > MaxSkills {
 		return fmt.Errorf("there can be %d skills; make room with `albert skills remove`", MaxSkills)
 	}
-	seen := map[string]bool{}
+	names := newNameList("skill", errListedTwice)
 	for _, s := range skills {
-		err := s.Check()
-		if err == nil && seen[s.Name] {
-			err = errors.New("it is listed twice")
+		if err := names.add(s.Name, s.Check()); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("the skill %q: %w", visible.Clip(s.Name, 80), err)
-		}
-		seen[s.Name] = true
 	}
 	return nil
 }
