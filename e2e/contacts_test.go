@@ -35,7 +35,7 @@ func TestKeepingContacts(t *testing.T) {
 	a.Run("contacts", "edit", "zoe muller", "--mail", "zoe@example.org", "--drop", "ZOE@example.com", "--done", "1", "--notes", "Neighbour")
 	a.Run("contacts", "trust", "zoe@example.org", "Known")
 	Want(t, "the labels of the owner's own entry", labelsAfterFinding("MULLER"), "private")
-	for _, shown := range []string{mailToolSaid(a), a.Run("contacts", "show", "zoe@example.org")} {
+	for _, shown := range []string{lastHeard(a), a.Run("contacts", "show", "zoe@example.org")} {
 		WantIn(t, shown, "Zoë Müller", "known", "zoe@example.org", "Book dinner", "Neighbour")
 		WantNotIn(t, shown, "zoe@example.com", "drill")
 	}

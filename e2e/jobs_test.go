@@ -135,7 +135,7 @@ func TestARunUsesWhatIsListedAndAnyAskEndsIt(t *testing.T) {
 	for _, url := range []string{listed.URL + "/any?thing", typed.URL + "/menu"} {
 		turn := runJob(a, Use("web_fetch", "url", url))
 		WantOutcomes(t, turn, "done")
-		WantIn(t, mailToolSaid(a), "Reading.")
+		WantIn(t, lastHeard(a), "Reading.")
 	}
 	for want, call := range map[string]modeltest.Reply{
 		typed.Host:          Use("web_fetch", "url", typed.URL+"/menu?data"),
@@ -246,7 +246,7 @@ func TestNothingThatAnIdleAlbertDoesCallsAModel(t *testing.T) {
 	addJob(a, "Go.")
 	WantOutcomes(t, a.Ask(Use("remind", "text", "Tea.", "minutes", 5, "hours", 2)), "failed")
 	WantOutcomes(t, a.Ask(Use("remind", "text", "Tea.", "minutes", 0.001), Use("remind", "text", "Tax.", "minutes", 600)), "done done")
-	WantIn(t, mailToolSaid(a), "albert serve")
+	WantIn(t, lastHeard(a), "albert serve")
 	inStore(a, func(db *store.DB) {
 		_, err := db.Exec(`UPDATE judge_verdicts SET expires = 1`)
 		Must(t, err)
