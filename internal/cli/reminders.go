@@ -15,7 +15,9 @@ func (a *app) remindersCommand() *cobra.Command {
 	list := listing[api.Reminder]{
 		short: "List the reminders that have yet to fire", example: "albert reminders list", fetch: all(api.ListReminders),
 		empty: "No reminder is waiting.", header: "ID\tDUE\tCHANNEL\tTEXT",
-		row: func(r api.Reminder) []string { return []string{r.ID, r.Due.Format("Mon 2006-01-02 15:04 -07:00"), r.Channel, brief(r.Text)} },
+		row: func(r api.Reminder) []string {
+			return []string{r.ID, r.Due.Format("Mon 2006-01-02 15:04 -07:00"), r.Channel, brief(r.Text)}
+		},
 	}.command(a)
 	return group("reminders", "See and cancel reminders", list,
 		a.command("cancel ID", "Cancel a reminder", "albert reminders cancel ID", a.onRef(api.CancelReminder, "Cancelled")))
