@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -269,23 +270,28 @@ func TestRemindersFireOnceWhereTheyWereSet(t *testing.T) {
 }
 
 func TestAChoreKeepsItsIntervalAndTellsOfEachStreakOnce(t *testing.T) {
-	var fault error
+	var broken atomic.Bool
 	inRig(t, func(r *rig) {
 		r.pass(30 * time.Minute)
 		r.Close()
 		r.start()
-		fault = errors.New("it broke")
+		broken.Store(true)
 		r.pass(2 * time.Hour)
 		r.wantRecord("sweep", "1 00:00 run", "1 01:00 failed", "1 01:05 failed", "1 01:10 failed", "1 02:10 failed")
 		r.wantTold("sweep failed 3 times in a row|it broke")
-		fault = nil
+		broken.Store(false)
 		r.jump(30 * day)
 		r.jump(-30 * day)
 		if runs, _ := r.Runs("sweep"); len(runs) != 7 {
 			r.t.Errorf("after two jumps it has %d runs", len(runs))
 		}
 		hometest.WantError(r.t, r.Remove("sweep"), "system job")
-	}, Chore{"sweep", time.Hour, func(context.Context) error { return fault }})
+	}, Chore{"sweep", time.Hour, func(context.Context) error {
+		if broken.Load() {
+			return errors.New("it broke")
+		}
+		return nil
+	}})
 }
 
 func TestTheRecordIsBounded(t *testing.T) {
