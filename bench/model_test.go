@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,6 +20,8 @@ import (
 type call func(n int) (tool string, arguments map[string]any)
 
 const stepsPerTurn = 10
+
+var think = flag.Duration("think", 0, "how long the agent's model takes to answer; it is not counted in a step")
 
 // instantModel answers at once, without parsing, and times the agent's steps.
 type instantModel struct {
@@ -72,6 +75,7 @@ func (m *instantModel) agentReply(requestBytes int) (finish, message string) {
 	} else {
 		m.steps = append(m.steps, time.Since(m.asked))
 	}
+	time.Sleep(*think)
 	m.asked = time.Now()
 	if m.left == 0 {
 		return "stop", `"content":"Hello."`
