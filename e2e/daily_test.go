@@ -43,3 +43,9 @@ func TestRemindersAndSystemJobsAreListedInTheOwnersZone(t *testing.T) {
 	WantIn(t, a.Run("reminders", "list"), "09:00 +05:45")
 	WantIn(t, a.Run("jobs", "list", "--json"), "+05:45")
 }
+
+func TestAJobForAPhoneThatIsNotPairedSaysWhereItsResultsGo(t *testing.T) {
+	a := start(t)
+	WantIn(t, a.Run("jobs", "add", "--name", "phone", "--cron", "@daily", "--channel", "telegram", "Brief me."), "No phone is paired")
+	WantNotIn(t, a.Run("jobs", "add", "--name", "plain", "--cron", "@daily", "Brief me."), "No phone is paired")
+}

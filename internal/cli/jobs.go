@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"albert/api"
 	"albert/client"
+	"albert/internal/gate"
 	"albert/internal/jobs"
 	"albert/internal/terminal"
 	"albert/internal/visible"
@@ -61,7 +63,7 @@ func (a *app) addJobCommand() *cobra.Command {
 				if a.printJob(added); !staying {
 					a.printf("Jobs run while `albert serve` or a chat is running, and neither is now.\n")
 				}
-				return nil
+				return a.warnIfUnpaired(ctx, c, gate.Channel(job.Channel))
 			})
 		})
 	flags := cmd.Flags()
@@ -189,4 +191,16 @@ func runNote(run api.JobRun) string {
 		note = wording.Plural(run.Attempts, "attempt") + ". "
 	}
 	return strings.TrimSpace(note + visible.Clip(run.Reason, 200))
+}
+
+// warnIfUnpaired says where results go while no phone can take them.
+func (a *app) warnIfUnpaired(ctx context.Context, c *client.Client, to gate.Channel) error {
+	channels, err := client.Call(ctx, c, api.ListChannels, api.None{})
+	paired := slices.ContainsFunc(channels, func(channel api.Channel) bool {
+		return gate.Channel(channel.Settings.Messenger) == to && channel.Owner != ""
+	})
+	if err == nil && to.IsMessenger() && !paired {
+		a.printf("No phone is paired on %s, so results go to `albert alerts` for now. See `albert channel --help`.\n", to)
+	}
+	return err
 }

@@ -100,6 +100,16 @@ func TestOnlyAFreshLoginGrantsAFolderOnACard(t *testing.T) {
 	}
 }
 
+func TestOnlyAFreshLoginApprovesASuggestedJob(t *testing.T) {
+	stale, card := WithCaller(t.Context(), Caller{Access: api.Owner}), api.Approval{Tool: "suggest_job"}
+	if (&Server{}).checkAnswer(stale, card, api.Answer{Approve: true}) == nil {
+		t.Error("a stale login may approve it")
+	}
+	if err := (&Server{}).checkAnswer(stale, card, api.Answer{}); err != nil {
+		t.Errorf("a stale login may not refuse it: %v", err)
+	}
+}
+
 func TestAZeroCallerIsNotTheOwner(t *testing.T) {
 	if isOwner(WithCaller(t.Context(), Caller{})) {
 		t.Error("it is")

@@ -68,7 +68,7 @@ export function JobForm() {
         {line("recipients", "Recipients", "Addresses that it may write to")}
         {line("credentials", "Credentials", "Secrets for its commands, which may then send to their hosts")}
       </div>
-      {check("send", "It may also send forms to its sites, and run commands that reach them")}
+      {check("send", "It may also send forms to its sites, and use commands and tools that reach them")}
       {check("search", "It may search the web")}
       <AdminProblem error={add.error} />
       <div className="row">
