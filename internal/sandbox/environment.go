@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -25,7 +27,7 @@ func Environment(home string, system, extra []string) []string {
 	// These two are often kept away from their default place under the home folder.
 	for _, root := range system {
 		switch {
-		case strings.HasSuffix(root, "/pkg/mod"):
+		case strings.HasSuffix(root, "/pkg/mod"), isModuleCache(root):
 			env = setVariable(env, "GOMODCACHE="+root)
 		case strings.HasSuffix(root, "rustup"):
 			env = setVariable(env, "RUSTUP_HOME="+root)
@@ -35,6 +37,11 @@ func Environment(home string, system, extra []string) []string {
 		env = setVariable(env, pair)
 	}
 	return env
+}
+
+func isModuleCache(root string) bool {
+	_, err := os.Stat(filepath.Join(root, "cache", "download"))
+	return err == nil
 }
 
 func setVariable(env []string, pair string) []string {
