@@ -90,6 +90,11 @@ func Call[In, Out any](ctx context.Context, c *Client, route api.Route[In, Out],
 	return out, nil
 }
 
+// Stream is Call for a route whose answer is read as it comes.
+func Stream[In, Out any](ctx context.Context, c *Client, route api.Route[In, Out], in In) (io.ReadCloser, error) {
+	return c.post(ctx, route.Path, in)
+}
+
 // post sends a request until an orchestrator takes it, and gives the body of a 200.
 func (c *Client) post(ctx context.Context, path string, in any) (io.ReadCloser, error) {
 	payload, err := encode(in)

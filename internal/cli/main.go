@@ -35,6 +35,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 
 // report says what went wrong, and gives the exit status for it.
 func (a *app) report(err error) int {
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -81,7 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Talk", a.chatCommand(), a.openCommand(), a.askCommand(), a.conversationsCommand(), a.memoryCommand(), a.jobsCommand(), a.remindersCommand())
+	section("Talk", a.chatCommand(), a.openCommand(), a.askCommand(), a.jailCommand(), a.conversationsCommand(), a.memoryCommand(), a.jobsCommand(), a.remindersCommand())
 	section("Review", a.approvalsCommand(), a.undoCommand(), a.changesCommand(), a.proposalsCommand(),
 		a.grantsCommand(), a.alertsCommand(), a.auditCommand(), a.usageCommand())
 	section("Set the rules", a.foldersCommand(), a.toolsCommand(), a.mcpCommand(), a.skillsCommand(), a.constitutionCommand(), a.explainCommand(), a.judgeCommand(),

@@ -39,6 +39,8 @@ type call struct {
 	unjudged, ran bool
 	// recorded says that this attempt has its first audit entry.
 	recorded bool
+	// reviewed shows the owner a change set that the gate would let through.
+	reviewed bool
 }
 
 const maxReasonChars = 600

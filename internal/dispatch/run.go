@@ -131,6 +131,9 @@ func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) erro
 		decision = decision.Tighten(gate.Decision{Verdict: gate.Ask, Rule: "irreversible", Reason: "It cannot be undone."})
 		decision.Reason += " " + plan.Loss
 	}
+	if c.reviewed {
+		decision = decision.Tighten(gate.Decision{Verdict: gate.Ask, Rule: "review", Reason: "These changes land only if you say yes."})
+	}
 	// A yes to the call answers the rule that asked, but never covers a loss.
 	answered := c.line.Approved && decision.Rule == c.decision.Rule && len(plan.Deletes) == 0 && !plan.TooLarge
 	if decision.Verdict == gate.Allow || decision.Verdict == gate.Ask && answered {
@@ -142,6 +145,11 @@ func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) erro
 	card := d.card(c)
 	card.Kind, card.Reads, card.Folder, card.Content = "", nil, "", plan.Digest()
 	card.Writes, card.Deletes, card.Diff = names(plan.Writes), names(plan.Deletes), d.Scrub(plan.Diff())
+	if c.reviewed {
+		for _, note := range plan.Notes {
+			card.Details = append(card.Details, api.Detail{Name: "with a yes", Text: note})
+		}
+	}
 	_, err := d.askOwner(ctx, c, card)
 	return err
 }

@@ -58,11 +58,11 @@ func serve(conn *Conn) error {
 	}
 
 	writable := append(sandbox.ScratchDirs(first.Prepare.Home), second.Claim.Workspaces...)
-	writable = append(writable, sandbox.CacheDir)
+	writable = append(writable, sandbox.CacheDir, sandbox.StateDir)
 	for {
 		var next Request
 		streams, err := conn.Receive(&next)
-		if err != nil || !next.Listen && (next.Run == nil || len(streams) != maxDescriptors) {
+		if err != nil || !next.Listen && !next.Terminal && (next.Run == nil || len(streams) != maxDescriptors) {
 			os.Exit(1) // the connection is the launcher's to write now
 		}
 		launcher.jobs <- job{Request: next, streams: streams, writable: writable}

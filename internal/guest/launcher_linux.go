@@ -39,6 +39,8 @@ func startLauncher(conn *Conn) *launcher {
 			case err != nil:
 			case next.Listen:
 				sockets, reply.Port, err = listen()
+			case next.Terminal:
+				sockets, err = openTerminal()
 			default:
 				reply.Code, err = next.run()
 			}
@@ -59,7 +61,7 @@ func (j job) run() (code int, err error) {
 	command, err := syscall.ForkExec(j.Run.Argv[0], j.Run.Argv, &syscall.ProcAttr{
 		Env:   j.Run.Env,
 		Files: []uintptr{uintptr(j.streams[0]), uintptr(j.streams[1]), uintptr(j.streams[2])},
-		Sys:   &syscall.SysProcAttr{Setpgid: true},
+		Sys:   &syscall.SysProcAttr{Setpgid: !j.Run.Terminal, Setsid: j.Run.Terminal, Setctty: j.Run.Terminal},
 	})
 	closeAll(j.streams...)
 	if err != nil {

@@ -36,8 +36,19 @@ func mountSystem(roots, masks []string) error {
 // claim mounts each folder before those inside it, so the innermost one decides.
 func claim(c *Claim) error {
 	mounts := map[string]func() error{}
+	uppers := scratchDir
+	if c.Lasting.Work != "" {
+		work, err := openPath(hostDir + c.Lasting.Work)
+		if err != nil {
+			return err
+		}
+		defer closeAll(work)
+		uppers = byDescriptor(work)
+		mounts[sandbox.ExchangeDir] = func() error { return showLasting(c.Lasting.Work+"/"+ExchangeFolder, sandbox.ExchangeDir) }
+		mounts[sandbox.StateDir] = func() error { return showLasting(c.Lasting.State, sandbox.StateDir) }
+	}
 	for i, root := range c.Workspaces {
-		mounts[root] = func() error { return showWorkspace(root, i, c.Masks) }
+		mounts[root] = func() error { return showWorkspace(root, uppers+"/"+UpperFolder(i), c.Masks) }
 	}
 	for _, name := range c.ReadOnly {
 		// Binding part of an overlay to itself keeps its masks.

@@ -19,12 +19,11 @@ import (
 // bind mount it leads to no host socket or pipe, and its masks stay in place
 // when the owner replaces a masked file.
 
-func showWorkspace(root string, index int, masks []string) error {
+func showWorkspace(root, upper string, masks []string) error {
 	var stat unix.Stat_t
 	if err := unix.Lstat(hostDir+root, &stat); err != nil {
 		return err
 	}
-	upper := scratchDir + "/" + UpperFolder(index)
 	if err := errors.Join(mkdirExactly(upper, stat.Mode), unix.Mkdir(upper+".work", 0o700)); err != nil {
 		return err
 	}

@@ -22,6 +22,8 @@ type Request struct {
 	Run     *Run
 	// Listen opens a loopback port. Its reply carries the listening socket.
 	Listen bool
+	// Terminal opens a pseudo-terminal. Its reply carries the master and the device.
+	Terminal bool
 }
 
 // Prepare mounts what seldom changes from call to call. Its reply carries two
@@ -39,12 +41,15 @@ type Claim struct {
 	// System holds the toolchains that lie inside those folders.
 	System []string
 	// Pinned maps mount points to read-only folders of the host.
-	Pinned map[string]string
+	Pinned  map[string]string
+	Lasting sandbox.Lasting
 }
 
 // Run starts a command. It carries three descriptors: the standard streams.
 type Run struct {
 	Argv, Env []string
+	// Terminal makes standard input the controlling terminal of a new session.
+	Terminal bool
 }
 
 // Reply answers any request.

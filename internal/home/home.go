@@ -22,6 +22,7 @@ const (
 	Changes      = "changes"
 	Cache        = "cache"
 	Pinned       = "pinned"
+	Jail         = "jail"
 	AgentSocket  = "agent.sock"
 	AdminSocket  = "admin.sock"
 	AgentToken   = "agent.token"

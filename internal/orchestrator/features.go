@@ -40,6 +40,7 @@ var features = []func(*core) (feature, error){
 	mcpTools,
 	skillTools,
 	messengers,
+	jails,
 }
 
 const buildCacheBytes = 2 << 30

@@ -47,6 +47,8 @@ type Spec struct {
 	// Pinned maps places under /sandbox to folders of Albert's own, given by
 	// their real paths, which commands can read and run but not change.
 	Pinned map[string]string
+	// Lasting, which only the namespaces back end takes, is for a jail.
+	Lasting Lasting
 }
 
 // Sandbox runs commands, one at a time. Nothing they write reaches the host.
@@ -89,6 +91,8 @@ type Command struct {
 	// Timeout and MaxOutput (in bytes) limit the command unless they are zero.
 	Timeout   time.Duration
 	MaxOutput int64
+	// Terminal, which only the namespaces back end takes, replaces Stdin and Stdout.
+	Terminal *Terminal
 }
 
 // Exit is how a command ended.

@@ -28,6 +28,11 @@ func NewSurvey(c config.Config, key func() (secret.Value, error)) (provider.Surv
 	return provider.NewSurvey(modelOptions(c, c.Model, 1, key))
 }
 
+// Relay returns what carries a jailed program's requests to the configured provider.
+func (s *Sealed) Relay() (provider.Relay, error) {
+	return provider.NewRelay(modelOptions(s.Config, s.Config.Model, 1, func() (secret.Value, error) { return s.Secrets.Get(secret.ModelKey) }))
+}
+
 func modelOptions(c config.Config, name string, attempts int, key func() (secret.Value, error)) provider.Options {
 	return provider.Options{
 		Provider:      c.Provider,

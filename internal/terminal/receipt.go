@@ -146,3 +146,8 @@ func (s *Screen) Turn(turn api.Turn) {
 	}
 	s.print(append(lines, nil)...)
 }
+
+// Call prints one line of a receipt, with its details.
+func (s *Screen) Call(call api.Call) {
+	s.print(receipt(api.Turn{Calls: []api.Call{call}}, s.width())...)
+}

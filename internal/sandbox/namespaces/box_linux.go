@@ -52,6 +52,9 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 	defer b.watch(command.Timeout)()
 
 	run := guest.Run{Argv: command.Argv, Env: sandbox.Environment(b.base.Home, b.base.System, command.Env)}
+	if run.Terminal = command.Terminal != nil; run.Terminal {
+		defer b.attach(command.Terminal, streams)()
+	}
 	reply, err := b.ask(guest.Request{Run: &run}, streams.theirs...)
 	streams.finish()
 	// A write that failed for lack of room may have left half a file.

@@ -80,6 +80,7 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 	return b, guest.Claim{
 		Cache:      cache,
 		Pinned:     spec.Pinned,
+		Lasting:    spec.Lasting,
 		Dir:        cmp.Or(m.Dir, "/tmp"),
 		Workspaces: slices.Compact(slices.Sorted(slices.Values(m.Workspaces))),
 		References: m.References,

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"albert/client"
+	"albert/internal/jail"
+)
+
+// exitStatus ends a command with that status, and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// jailFailed is the status when the program's work did not land, or the jail itself failed.
+const jailFailed exitStatus = 125
+
+func (a *app) jailCommand() *cobra.Command {
+	var apply, discard string
+	cmd := &cobra.Command{
+		Use: "jail [-- COMMAND...]", Short: "Run any program, such as another agent, under Albert's layers",
+		Long:    "Run a program in a sandbox, with a stand-in for your model key, and review its changes when it ends.\nWith no command, offer the work that earlier runs left.",
+		Example: "  albert jail -- opencode\n  albert jail\n  albert jail --discard k3f7q2m5x6ab",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if apply+discard != "" && len(args) > 0 {
+				return misuse(cmd, errors.New("--apply and --discard take no command"))
+			}
+			if discard != "" {
+				return a.discardRun(discard)
+			}
+			ctx := cmd.Context()
+			return a.connected(ctx, func(c *client.Client) error {
+				if apply != "" {
+					return a.applyRun(ctx, c, apply)
+				}
+				kept, err := a.offerKeptRuns(ctx, c)
+				if err == nil && len(args) > 0 {
+					return a.jail(ctx, c, args)
+				}
+				if kept == 0 {
+					a.printf("No work is kept. Run a program with `albert jail -- COMMAND`.\n")
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVar(&apply, "apply", "", "land the kept work of the run with that `ID`")
+	cmd.Flags().StringVar(&discard, "discard", "", "drop the kept work of the run with that `ID`")
+	cmd.MarkFlagsMutuallyExclusive("apply", "discard")
+	return cmd
+}
+
+func (a *app) jail(ctx context.Context, c *client.Client, args []string) error {
+	program, err := exec.LookPath(args[0])
+	if err == nil {
+		program, err = filepath.Abs(program)
+	}
+	if err != nil {
+		a.warnf("albert: %v\n", err)
+		return exitStatus(127)
+	}
+	run, err := jail.New(a.home)
+	if err != nil {
+		return err
+	}
+	defer run.Release()
+	code, err := a.execute(ctx, c, run, program, args[1:])
+	if err != nil {
+		a.warnf("albert: %v\n", err)
+		if run.Started() {
+			a.sayKept(run)
+		} else {
+			_ = run.Discard() // it holds nothing, and is never offered
+		}
+		if stopped, ok := errors.AsType[stoppedBy](err); ok {
+			return exitStatus(128 + stopped)
+		}
+		return jailFailed
+	}
+	if err := a.landRun(ctx, c, run); err != nil && code == 0 {
+		return jailFailed
+	}
+	return exitStatus(code)
+}
+
+type stoppedBy syscall.Signal
+
+func (s stoppedBy) Error() string { return "the program was stopped: " + syscall.Signal(s).String() }
+
+func (a *app) execute(ctx context.Context, c *client.Client, run *jail.Run, program string, arguments []string) (int, error) {
+	dir, _ := os.Getwd() // without one, it starts in the first workspace
+	if _, err := client.Call(ctx, c, jail.PlanRoute, jail.Launch{Run: run.ID, Program: program, Arguments: arguments, Dir: dir}); err != nil {
+		return 0, err
+	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		select {
+		case got := <-signals:
+			stop(stoppedBy(got.(syscall.Signal)))
+		case <-ctx.Done():
+		}
+	}()
+	return run.Execute(ctx, c, arguments, jail.Streams{In: a.in, Out: a.out, Err: a.err})
+}

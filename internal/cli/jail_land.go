@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"albert/api"
+	"albert/client"
+	"albert/internal/change"
+	"albert/internal/dispatch"
+	"albert/internal/jail"
+	"albert/internal/terminal"
+	"albert/internal/visible"
+	"albert/internal/wording"
+)
+
+func (a *app) discardRun(id string) error {
+	run, err := jail.Claim(a.home, id)
+	if err != nil {
+		return err
+	}
+	defer run.Release()
+	if err = run.Discard(); err == nil {
+		a.printf("Discarded %s.\n", run.ID)
+	}
+	return err
+}
+
+func (a *app) applyRun(ctx context.Context, c *client.Client, id string) error {
+	run, err := jail.Claim(a.home, id)
+	if err != nil {
+		return err
+	}
+	defer run.Release()
+	if a.landRun(ctx, c, run) != nil {
+		return errReported
+	}
+	return nil
+}
+
+func (a *app) canReview() bool { return a.interactive() && terminal.Is(a.err) }
+
+// offerKeptRuns lands nothing unasked: a run that was cut off may be half done.
+func (a *app) offerKeptRuns(ctx context.Context, c *client.Client) (kept int, err error) {
+	runs := jail.Kept(a.home)
+	for _, run := range runs {
+		defer run.Release()
+	}
+	for _, run := range runs {
+		plan, _ := run.Plan() // landing says what is wrong with it
+		a.warnf("The run of %s, `%s`, left work that has not landed.\n", when(plan.Since), brief(plan.Summary))
+		if !a.canReview() {
+			a.sayKept(run)
+		} else if err := a.landRun(ctx, c, run); errors.Is(err, terminal.ErrInterrupted) {
+			return len(runs), err
+		}
+	}
+	return len(runs), nil
+}
+
+func (a *app) sayKept(run *jail.Run) {
+	a.warnf("Its work is kept, in %s\n`albert jail --apply %s` offers it again, and `albert jail --discard %[2]s` drops it.\n", visible.Line(run.Work()), run.ID)
+}
+
+// landRun says how it went. After an error the work is still kept.
+func (a *app) landRun(ctx context.Context, c *client.Client, run *jail.Run) error {
+	line, err := a.reviewRun(ctx, c, run.ID)
+	if err != nil {
+		a.warnf("albert: %v\n", err)
+		a.sayKept(run)
+		return err
+	}
+	landed := line.Outcome == api.Done || line.Outcome == api.Proposed
+	if !landed || line.Changed > 0 || len(line.Notes) > 0 {
+		line.Remedy = "" // it speaks of a conversation
+		terminal.NewScreen(a.err).Call(line)
+	}
+	if !landed {
+		a.sayKept(run)
+		return errReported
+	}
+	if line.Changed > 0 {
+		a.warnf("Undo: albert undo %s\n", run.ID)
+	}
+	if err := run.Discard(); err != nil {
+		a.warnf("albert: the run's folder stays: %v\n", err)
+	}
+	return nil
+}
+
+// reviewRun asks for the work to land, and puts its card to the owner meanwhile.
+func (a *app) reviewRun(ctx context.Context, c *client.Client, id string) (line api.Call, err error) {
+	landing, end := context.WithCancel(ctx)
+	defer end()
+	review, done := a.canReview(), make(chan struct{})
+	go func() {
+		defer close(done)
+		defer end()
+		line, err = client.Call(landing, c, jail.LandRoute, jail.Landing{Run: id, Review: review})
+	}()
+	if review {
+		if unanswered := a.answerCardOf(landing, c, id); unanswered != nil && landing.Err() == nil {
+			end()
+			<-done
+			return api.Call{}, unanswered
+		}
+	}
+	<-done
+	return line, err
+}
+
+// answerCardOf waits for a turn's card until ctx ends.
+func (a *app) answerCardOf(ctx context.Context, c *client.Client, turn string) error {
+	for {
+		cards, err := client.Call(ctx, c, api.ListApprovals, api.None{})
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(cards, func(card api.Approval) bool { return card.Turn == turn })
+		if at < 0 {
+			time.Sleep(20 * time.Millisecond)
+			continue
+		}
+		console, err := terminal.Open(a.in, a.err)
+		if err != nil {
+			return err
+		}
+		choice, err := console.Ask(ctx, summedUp(cards[at]))
+		console.Close()
+		if err != nil {
+			return err
+		}
+		return a.choose(ctx, c, cards[at], choice)
+	}
+}
+
+// summedUp groups a list of writes that no one would read. Deletions stay whole.
+func summedUp(card api.Approval) api.Approval {
+	const mostListed = 50
+	if len(card.Writes) <= mostListed {
+		return card
+	}
+	var files []change.File
+	for _, name := range card.Writes {
+		files = append(files, change.File{Path: name})
+	}
+	card.Writes = nil
+	for _, group := range dispatch.GroupedFiles(files) {
+		if group.Count > 1 {
+			group.Path = wording.Plural(group.Count, "path") + " in " + group.Path
+		}
+		card.Writes = append(card.Writes, group.Path)
+	}
+	return card
+}

@@ -1,0 +1,75 @@
+// Package inference carries a jailed program's requests to the model provider:
+// checked against an allow-list, scrubbed, metered and audited.
+package inference
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"albert/internal/model/provider"
+	"albert/internal/plainjson"
+	"albert/internal/visible"
+)
+
+const maxLoggedChars = 64 << 10
+
+// checked is a request that may be sent.
+type checked struct {
+	model string
+	// body is encoded anew, so the provider reads exactly what was checked.
+	body []byte
+	// newest is the last message. Each request repeats the earlier ones.
+	newest string
+}
+
+func check(path string, raw []byte, models []string, scrub func(string) string) (checked, error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	var request map[string]any
+	if decoder.Decode(&request) != nil || request == nil {
+		return checked{}, errors.New("the request is not a JSON object")
+	}
+	scrubbed(request, scrub)
+	if err := allowed(path)(request); err != nil {
+		return checked{}, fmt.Errorf("request%w: the jail forwards plain inference only, with the program's own tools and inline files", err)
+	}
+	name, _ := request["model"].(string)
+	if !slices.Contains(models, name) {
+		return checked{}, fmt.Errorf("the model %.80q is not configured in Albert; use one of: %s", name, strings.Join(models, ", "))
+	}
+	delete(request, "store")
+	conversation := request["messages"]
+	switch {
+	case path == provider.ResponsesPath:
+		request["store"], conversation = false, request["input"]
+	case path == provider.ChatPath && request["stream"] == true:
+		request["stream_options"] = map[string]bool{"include_usage": true}
+	}
+	if messages, _ := conversation.([]any); len(messages) > 0 {
+		conversation = messages[len(messages)-1]
+	}
+	newest, _ := plainjson.Marshal(conversation) // it was JSON a moment ago
+	body, err := plainjson.Marshal(request)
+	return checked{name, body, visible.Clip(string(newest), maxLoggedChars)}, err
+}
+
+// scrubbed works on decoded text, where no escape can hide a secret.
+func scrubbed(value any, scrub func(string) string) any {
+	switch value := value.(type) {
+	case string:
+		return scrub(value)
+	case []any:
+		for i, member := range value {
+			value[i] = scrubbed(member, scrub)
+		}
+	case map[string]any:
+		for name, member := range value {
+			value[name] = scrubbed(member, scrub)
+		}
+	}
+	return value
+}
