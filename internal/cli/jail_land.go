@@ -40,7 +40,14 @@ func (a *app) applyRun(ctx context.Context, c *client.Client, id string) error {
 	return nil
 }
 
-func (a *app) canReview() bool { return a.interactive() && terminal.Is(a.err) }
+// canReview holds at a terminal even when the program's input was a pipe.
+func (a *app) canReview() bool {
+	console, err := terminal.Open(a.in, a.err)
+	if err == nil {
+		console.Close()
+	}
+	return err == nil
+}
 
 // offerKeptRuns lands nothing unasked: a run that was cut off may be half done.
 func (a *app) offerKeptRuns(ctx context.Context, c *client.Client) (kept int, err error) {

@@ -90,7 +90,8 @@ func (e endpoint) forward(w http.ResponseWriter, r *http.Request, path string) {
 		refuse(w, http.StatusBadRequest, fmt.Sprintf("the request must be JSON of at most %d MB", maxBodyBytes>>20))
 		return
 	}
-	stream, err := client.Stream(r.Context(), e.orchestrator, InferRoute, inference.Request{Run: e.run, Path: path, Body: body})
+	request := inference.Request{Run: e.run, Path: path, Body: body, Betas: r.Header.Get("Anthropic-Beta")}
+	stream, err := client.Stream(r.Context(), e.orchestrator, InferRoute, request)
 	if err != nil {
 		status := http.StatusBadGateway
 		if refusal, ok := errors.AsType[*api.Error](err); ok {

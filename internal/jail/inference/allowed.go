@@ -1,6 +1,11 @@
 package inference
 
-import "albert/internal/model/provider"
+import (
+	"slices"
+	"strings"
+
+	"albert/internal/model/provider"
+)
 
 // allowed gives all that a request to an endpoint may hold. Nothing in it makes
 // a provider fetch or run something, or read what it has stored.
@@ -15,6 +20,18 @@ func allowed(path string) shape {
 	}
 }
 
+// allowedBetas keeps those of Anthropic's beta features that only shape a reply.
+func allowedBetas(header string) string {
+	features := []string{"interleaved-thinking", "thinking-binding-controls", "fine-grained-tool-streaming", "structured-outputs", "effort"}
+	var kept []string
+	for beta := range strings.SplitSeq(header, ",") {
+		if beta = strings.TrimSpace(beta); slices.Contains(features, strings.TrimRight(beta, "-0123456789")) {
+			kept = append(kept, beta)
+		}
+	}
+	return strings.Join(kept, ",")
+}
+
 // cached is object for what may also carry a mark for the prompt cache.
 func cached(scalars string, others fields) shape {
 	if others == nil {
@@ -23,6 +40,9 @@ func cached(scalars string, others fields) shape {
 	others["cache_control"] = object("type ttl", nil)
 	return object(scalars, others)
 }
+
+// usualTier leaves out the service tiers that make a token cost more.
+func usualTier() shape { return oneOf("auto", "default", "flex") }
 
 func chatRequest() shape {
 	part := byType(fields{
@@ -42,7 +62,7 @@ func chatRequest() shape {
 	return object("model stream store temperature top_p top_k seed max_tokens max_completion_tokens frequency_penalty presence_penalty "+
 		"parallel_tool_calls reasoning_effort verbosity prompt_cache_key user", fields{
 		"messages": listOf(message), "tools": listOf(function), "tool_choice": textOr(function),
-		"stop": textOr(listOf(scalar)), "stream_options": object("include_usage", nil),
+		"service_tier": usualTier(), "stop": textOr(listOf(scalar)), "stream_options": object("include_usage", nil),
 		"reasoning": object("effort max_tokens enabled exclude", nil), "usage": object("include", nil),
 		"response_format": object("type", fields{"json_schema": object("name description strict", fields{"schema": schema})}),
 	})
@@ -72,7 +92,7 @@ func responsesRequest() shape {
 	})
 	return object("model stream store instructions temperature top_p max_output_tokens parallel_tool_calls truncation prompt_cache_key user", fields{
 		"input": textOr(listOf(item)), "tools": listOf(ownTool), "tool_choice": textOr(ownTool),
-		"include": listOf(oneOf("reasoning.encrypted_content")), "reasoning": object("effort summary", nil),
+		"service_tier": usualTier(), "include": listOf(oneOf("reasoning.encrypted_content")), "reasoning": object("effort summary", nil),
 		"text": object("verbosity", fields{"format": object("type name description strict", fields{"schema": schema})}),
 	})
 }
@@ -103,7 +123,8 @@ func messagesRequest() shape {
 	return cached("model stream max_tokens temperature top_p top_k", fields{
 		"system": textOr(listOf(byType(fields{"text": text}))), "messages": listOf(object("role", fields{"content": textOr(listOf(block))})),
 		"tools": listOf(byType(fields{"": ownTool, "custom": ownTool})), "tool_choice": object("type name disable_parallel_tool_use", nil),
-		"stop_sequences": listOf(scalar), "thinking": object("type budget_tokens display", nil), "metadata": object("user_id", nil),
+		"stop_sequences": listOf(scalar), "metadata": object("user_id", nil),
+		"thinking":      object("type budget_tokens display", fields{"block_binding": object("prefix_mismatch_behavior", nil)}),
 		"output_config": object("effort", fields{"format": object("type", fields{"schema": schema})}),
 	})
 }

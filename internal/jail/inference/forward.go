@@ -30,6 +30,8 @@ type Request struct {
 	Run  string          `json:"run"`
 	Path string          `json:"path"`
 	Body json.RawMessage `json:"body"`
+	// Betas is the Anthropic-Beta header. No other header is passed on.
+	Betas string `json:"betas"`
 }
 
 // Forwarder holds what the program must not have. Every field is required.
@@ -74,7 +76,7 @@ func (f Forwarder) Forward(ctx context.Context, request Request, out io.Writer) 
 			return model.Usage{}, err
 		}
 		var t tally
-		if broken = f.send(ctx, request.Path, c.body, &t, out); t.events == 0 && ctx.Err() == nil && broken != nil {
+		if broken = f.send(ctx, request, c.body, &t, out); t.events == 0 && ctx.Err() == nil && broken != nil {
 			return model.Usage{}, broken
 		}
 		return t.total(len(c.body), broken == nil), nil
@@ -88,8 +90,8 @@ func (f Forwarder) Forward(ctx context.Context, request Request, out io.Writer) 
 	return record(api.Done, c.model+" at "+request.Path, reply.Usage)
 }
 
-func (f Forwarder) send(ctx context.Context, path string, body []byte, t *tally, out io.Writer) error {
-	response, err := f.Relay.Post(ctx, path, body)
+func (f Forwarder) send(ctx context.Context, request Request, body []byte, t *tally, out io.Writer) error {
+	response, err := f.Relay.Post(ctx, request.Path, body, allowedBetas(request.Betas))
 	if err != nil {
 		return &api.Error{Status: http.StatusBadGateway, Message: f.Scrub(err.Error())}
 	}

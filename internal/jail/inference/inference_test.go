@@ -37,6 +37,7 @@ func TestOnlyPlainInferenceIsAllowed(t *testing.T) {
 		{responses, `"input":[{"type":"function_call_output","output":[{"type":"input_image","image_url":` + url + `}]}]`, "must be a data: URL"},
 		{responses, `"input":[{"id":"stored"}]`, "has a form"},
 		{responses, `"previous_response_id":"stored"`, "not allowed"},
+		{responses, `"service_tier":"priority"`, `may not be "priority"`},
 		{responses, `"background":true`, "not allowed"},
 		{messages, part("messages", `{"type":"tool_use","id":"1","name":"f","input":{"url":`+url+`}}`) + `,"tools":[{"name":"f"}]`, ""},
 		{messages, `"tools":[{"type":"web_fetch_20250910","name":"web_fetch"}]`, `type "web_fetch_20250910"`},
@@ -79,5 +80,11 @@ data: {"usage":{"output_tokens":5}}`: full,
 		if got := counted.total(400, true); got != want {
 			t.Errorf("%s counted as %+v, want %+v", reply, got, want)
 		}
+	}
+}
+
+func TestOnlyBetasThatShapeAReplyPass(t *testing.T) {
+	if got := allowedBetas("mcp-client-2025-04-04, interleaved-thinking-2025-05-14,effort-x"); got != "interleaved-thinking-2025-05-14" {
+		t.Errorf("got %q", got)
 	}
 }

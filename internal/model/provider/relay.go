@@ -42,7 +42,7 @@ func NewRelay(options Options) (Relay, error) {
 func (r Relay) Serves(path string) bool { return r.urls[path] != nil }
 
 // Post sends a body, once, to an endpoint that the provider serves.
-func (r Relay) Post(ctx context.Context, path string, body []byte) (*http.Response, error) {
+func (r Relay) Post(ctx context.Context, path string, body []byte, anthropicBetas string) (*http.Response, error) {
 	key, err := r.client.fetchKey()
 	if err != nil {
 		return nil, err
@@ -50,6 +50,9 @@ func (r Relay) Post(ctx context.Context, path string, body []byte) (*http.Respon
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.urls[path].String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if anthropicBetas != "" {
+		request.Header.Set("Anthropic-Beta", anthropicBetas)
 	}
 	return r.client.send(request, key)
 }
