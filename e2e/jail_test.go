@@ -155,6 +155,17 @@ func TestAJailsChangesPassTheGate(t *testing.T) {
 	keptRun(a)
 }
 
+func TestTheOwnersRulesHoldInAJail(t *testing.T) {
+	a := start(t)
+	a.Write("taxes/2026.txt", "decoy-tax-value")
+	a.AddRules("[[rule]]\nname = 'no taxes'\nverdict = 'deny'\npath = '~/work/taxes'\n" +
+		"[[rule]]\nname = 'keep the ledger'\nverdict = 'deny'\ntool = 'jail'\npath = '~/work/ledger.csv'\naccess = 'write'")
+	stdout, stderr, _ := jailed(a, "", "cat taxes/*; echo false > ledger.csv").End()
+	WantNotIn(t, stdout, "decoy-tax-value")
+	WantIn(t, stderr, "keep the ledger", "Its work is kept")
+	Want(t, "the ledger", a.Read("ledger.csv"), Absent)
+}
+
 const openCodeConfig = `{
   "model": "albert/{env:ALBERT_MODEL}",
   "permission": "allow",
