@@ -15,12 +15,14 @@ var builtInTools = []string{
 	"report_concern", "web_fetch", "web_search", "browser", "remember", "recall", "remind", "list_mail",
 	"read_mail", "archive_mail", "send_email", "list_events", "create_event",
 	"read_event", "move_event", "cancel_event", "undo_event", "find_contact", "suggest_job", "use_skill", "find_tools",
+	"jail",
 }
 
 // builtInRules and builtInFamilies are the names, and the starts of names, under
 // which Albert itself decides.
 var (
 	builtInRules = []string{
+		"jail-review",
 		"hidden-path", "protected-path", "undeclared-path", "undeclared-tool", "unknown-tool", "credential",
 		"destination", "irreversible", "deletes-files", "granted", "channel-policy", "judge", "share-answers",
 		"already-queued", "moving-target", "turn-ended", "new-job", "job-permit",

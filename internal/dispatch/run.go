@@ -132,7 +132,7 @@ func (d *Dispatcher) clear(ctx context.Context, c *call, plan *change.Plan) erro
 		decision.Reason += " " + plan.Loss
 	}
 	if c.reviewed {
-		decision = decision.Tighten(gate.Decision{Verdict: gate.Ask, Rule: "review", Reason: "These changes land only if you say yes."})
+		decision = decision.Tighten(gate.Decision{Verdict: gate.Ask, Rule: "jail-review", Reason: "These changes land only if you say yes."})
 	}
 	// A yes to the call answers the rule that asked, but never covers a loss.
 	answered := c.line.Approved && decision.Rule == c.decision.Rule && len(plan.Deletes) == 0 && !plan.TooLarge
