@@ -59,6 +59,7 @@ func TestLoopsAndEndlessTurnsAreEnded(t *testing.T) {
 	}{
 		{"the same call", "repeating", 4, func(int) modeltest.Reply { return Use("list_dir") }},
 		{"alternating calls", "repeating", 5, func(i int) modeltest.Reply { return read(fmt.Sprint(i % 2)) }},
+		{"the same proposal", "repeating", 4, func(int) modeltest.Reply { return write("../outside.txt", "x") }},
 		{"results that differ", "repeating", 11, func(int) modeltest.Reply { return Use("compute", "code", "Math.random()") }},
 		{"new calls", "15 steps", 15, func(i int) modeltest.Reply { return write(fmt.Sprint("f", i), "x") }},
 	} {

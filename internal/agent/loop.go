@@ -137,6 +137,7 @@ func (t *turn) runStep() error {
 	for _, result := range results {
 		call := s.Message.Calls[len(s.Results)]
 		failed := !slices.Contains([]api.Outcome{api.Done, api.Proposed, api.Held}, result.Line.Outcome)
+		t.loops.note(result)
 		s.Results = append(s.Results, model.Result{ID: call.ID, Name: call.Name, Text: result.Text, Failed: failed, Images: result.Images})
 	}
 	if len(s.Results) < len(s.Requests) {
@@ -148,7 +149,7 @@ func (t *turn) runStep() error {
 	if err := errors.Join(stop, err, t.save(conversation.Progress{Messages: messages, Told: told})); err != nil {
 		return err
 	}
-	return errors.Join(t.explainHiddenFiles(s), t.loops.check(s))
+	return errors.Join(t.explainHiddenFiles(s), t.loops.endStep())
 }
 
 // explainHiddenFiles tells the owner why a command may have missed a file. It

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"hash/maphash"
+	"strings"
 
 	"albert/internal/dispatch"
 )
@@ -20,17 +21,24 @@ type loops struct {
 
 var loopSeed = maphash.MakeSeed()
 
-func (l *loops) check(s *step) error {
+// note takes in one call of the step under way.
+func (l *loops) note(result dispatch.Result) {
+	line, text := result.Line, result.Text
+	if line.Proposal != "" {
+		text = strings.ReplaceAll(text, line.Proposal, "") // a new id is no progress
+	}
+	if l.isNew([3]string{line.Tool, string(line.Arguments)}) {
+		l.sameCalls = -1
+	}
+	if l.isNew([3]string{line.Tool, string(line.Arguments), "=" + text}) {
+		l.sameResults = -1
+	}
+}
+
+// endStep counts the step, which brings a count to 0 if it had anything new.
+func (l *loops) endStep() error {
 	l.sameResults++
 	l.sameCalls++
-	for i, request := range s.Requests {
-		if l.isNew([3]string{request.Tool, request.Arguments}) {
-			l.sameCalls = 0
-		}
-		if l.isNew([3]string{request.Tool, request.Arguments, "=" + s.Results[i].Text}) {
-			l.sameResults = 0
-		}
-	}
 	if l.sameResults >= maxSameResults || l.sameCalls >= maxSameCalls {
 		return &dispatch.Stop{Reason: "The agent kept repeating the same calls without progress, so the turn was ended. Tell it what to try instead."}
 	}

@@ -51,7 +51,7 @@ func (t *turn) loadPrompt() error {
 	if err != nil {
 		return fmt.Errorf("read %s: %w", a.Persona, err)
 	}
-	system := instructions + "\nWorkspace (relative paths start at the first): " + strings.Join(a.Workspaces, ", ")
+	system := instructions + "\nWorkspace (give paths relative to the first): " + strings.Join(a.Workspaces, ", ")
 	if len(a.References) > 0 {
 		system += "\nRead-only folders: " + strings.Join(a.References, ", ")
 	}

@@ -30,12 +30,12 @@ const (
 func Tools() []tool.Tool {
 	return []tool.Tool{{
 		Name:        "read_file",
-		Description: "Read text, PDF, docx, xlsx or an image. offset (from 1) and limit count lines.",
+		Description: "Read text, PDF, docx, xlsx or an image at a relative path. offset (from 1) and limit count lines.",
 		Schema:      tool.Object(`"path":{"type":"string"},"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
 		Describe:    tool.Typed(describeRead),
 	}, {
 		Name:        "write_file",
-		Description: "Create or replace a file. Makes folders.",
+		Description: "Create or replace a file at a relative path, such as docs/a.txt.",
 		Schema:      tool.Object(`"path":{"type":"string"},"content":{"type":"string"}`, `"path","content"`),
 		Describe:    tool.Typed(describeWrite),
 	}, {
