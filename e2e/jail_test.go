@@ -108,6 +108,19 @@ func TestAJailStopsAtTheDailyBudget(t *testing.T) {
 	Want(t, "the requests, with that of set-up", len(a.Model.Requests(modeltest.Agent)), 2)
 }
 
+func TestAReplyThatAJailHangsUpOnCountsInFull(t *testing.T) {
+	a := start(t)
+	configure(a, "daily_tokens = 50000")
+	a.Serve()
+	hold := make(chan struct{})
+	defer close(hold)
+	a.Model.Script(modeltest.Reply{Text: "Thinking", Hold: hold})
+	jailed(a, "", infer+`curl -sN -H "X-Api-Key: $OPENAI_API_KEY" $OPENAI_BASE_URL/chat/completions -d "$hello" > ~/reply &
+		until [ -s ~/reply ]; do sleep 0.02; done`).Succeed()
+	a.Until("the reply is counted", func() bool { return strings.Contains(a.Run("usage"), "jail") })
+	WantIn(t, jailed(a, "", infer+`infer "$hello"`).Succeed(), "[402]")
+}
+
 func TestAJailsWorkOutlastsACrashAndAConflict(t *testing.T) {
 	a := start(t)
 	a.Write("plan.txt", "old\n")

@@ -2,7 +2,9 @@ package jail
 
 import (
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"albert/internal/terminal"
 )
@@ -11,19 +13,19 @@ const (
 	enquiry = 0x05
 	bell    = 0x07
 	escape  = 0x1b
-	// c1Lead starts the UTF-8 form of the controls that stand for an escape and a letter.
-	c1Lead = 0xc2
 	// stringStarts follow an escape to begin OSC, DCS, APC, PM, SOS and screen's title.
 	stringStarts = "]P_^Xk"
+	maxSequence  = 256
 )
 
 // filter drops the control strings from what a program prints. With those it
 // could reach the clipboard, send files, or have the terminal type a text back.
-// Colours and cursor movement pass.
+// Colours and cursor movement pass. Only whole sequences and whole characters
+// are written, so two streams cannot join their halves on one terminal.
 type filter struct {
 	to io.Writer
-	// held is an escape or c1Lead whose next byte decides on it.
-	held     byte
+	// held is the start of an escape sequence or of a character.
+	held     []byte
 	dropping bool
 }
 
@@ -36,26 +38,62 @@ func filtered(out io.Writer) io.Writer {
 }
 
 func (f *filter) Write(data []byte) (int, error) {
-	kept := make([]byte, 0, len(data)+1)
+	kept := make([]byte, 0, len(data)+len(f.held))
 	for _, b := range data {
-		held := f.held
-		f.held = 0
-		switch {
-		case b == escape:
-			f.held, f.dropping = b, false
-		case f.dropping:
+		if f.dropping && b != escape {
 			f.dropping = b != bell && b != '\n'
-		case b == c1Lead:
-			f.held = b
-		case held == escape && strings.IndexByte(stringStarts, b) >= 0:
-			f.dropping = true
-		case held == escape && b == '\\', held == c1Lead && b >= 0x80 && b < 0xa0, b == enquiry:
-		case held == escape && b >= ' ' && b <= '~', held == c1Lead && b >= 0xa0:
-			kept = append(kept, held, b)
-		default:
-			kept = append(kept, b)
+			continue
 		}
+		if !continues(f.held, b) {
+			f.held = f.held[:0]
+		}
+		f.held = append(f.held, b)
+		f.dropping = len(f.held) == 2 && f.held[0] == escape && strings.IndexByte(stringStarts, b) >= 0
+		if !complete(f.held) {
+			continue
+		}
+		if !f.dropping && harmless(f.held) {
+			kept = append(kept, f.held...)
+		}
+		f.held = f.held[:0]
 	}
 	_, err := f.to.Write(kept)
 	return len(data), err
+}
+
+func continues(held []byte, b byte) bool {
+	if len(held) > 0 && held[0] == escape {
+		return b >= ' ' && b <= '~' && len(held) < maxSequence
+	}
+	return !utf8.RuneStart(b)
+}
+
+func complete(held []byte) bool {
+	switch last := held[len(held)-1]; {
+	case held[0] != escape:
+		return utf8.FullRune(held)
+	case len(held) > 1 && held[1] == '[':
+		return len(held) > 2 && last >= '@'
+	default:
+		return last >= '0'
+	}
+}
+
+func harmless(piece []byte) bool {
+	if piece[0] != escape {
+		// A C1 control, as a character or as a stray byte, can begin a control string too.
+		r, _ := utf8.DecodeRune(piece)
+		return utf8.Valid(piece) && r != enquiry && (r < 0x80 || r >= 0xa0)
+	}
+	if piece[1] != '[' {
+		// ESC % leaves UTF-8, and then the bytes of ordinary characters are C1 controls.
+		return piece[1] != '%' && piece[1] != '\\'
+	}
+	switch piece[len(piece)-1] {
+	case 'i', 'y': // the printer, and checksums that read the screen back
+		return false
+	case 't': // of the window's operations, which also report its title, only asking its size
+		return slices.Contains([]string{"14t", "16t", "18t"}, string(piece[2:]))
+	}
+	return true
 }

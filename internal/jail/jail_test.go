@@ -15,7 +15,12 @@ func TestTheFilterDropsControlStringsHoweverTheyAreCut(t *testing.T) {
 		"a\x1b\x1b]2;title\ab":              "ab",
 		"a\x1b\x00]b":                       "a\x00]b",
 		"a\u009db":                          "ab",
-		"a\xc2\x1b]x\a\x9db":                "a\x9db",
+		"a\xc2\x1b]x\a\x9db":                "ab",
+		"a\x9d52;c;eA==":                    "a52;c;eA==",
+		"a\x1b%@Ý😀":                         "aÝ😀",
+		"a\x1b[21t\x1b[021;0t\x1b[18tb":     "a\x1b[18tb",
+		"a\x1b[1;1;1;1;1;1*y\x1b[5ib":       "ab",
+		"a\x1b[21\x00t":                     "a\x00t",
 		"a\x1b]unended\nb":                  "ab",
 	} {
 		for size := 1; size <= len(text); size++ {

@@ -25,6 +25,8 @@ const (
 	maxRejectionBytes = 16 << 10
 )
 
+var errHungUp = errors.New("the program hung up")
+
 // Request is what a jailed program sent to its endpoint.
 type Request struct {
 	Run  string          `json:"run"`
@@ -79,6 +81,9 @@ func (f Forwarder) Forward(ctx context.Context, request Request, out io.Writer) 
 		if broken = f.send(ctx, request, c.body, &t, out); t.events == 0 && ctx.Err() == nil && broken != nil {
 			return model.Usage{}, broken
 		}
+		if errors.Is(broken, errHungUp) || broken != nil && ctx.Err() != nil {
+			t.abandon(c.maxOutput)
+		}
 		return t.total(len(c.body), broken == nil), nil
 	})).Complete(ctx, model.Request{})
 	if errors.Is(err, usage.ErrBudget) {
@@ -107,7 +112,7 @@ func (f Forwarder) send(ctx context.Context, request Request, body []byte, t *ta
 	for pieces.Scan() {
 		t.read(pieces.Bytes())
 		if _, err := io.WriteString(out, f.Scrub(pieces.Text())+"\n"); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", errHungUp, err)
 		}
 	}
 	return pieces.Err()

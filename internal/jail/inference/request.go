@@ -4,6 +4,7 @@ package inference
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +16,11 @@ import (
 	"albert/internal/visible"
 )
 
-const maxLoggedChars = 64 << 10
+const (
+	maxLoggedChars = 64 << 10
+	// longestReply, in tokens, stands in for the limit of a request that sets none.
+	longestReply = 128_000
+)
 
 // checked is a request that may be sent.
 type checked struct {
@@ -24,6 +29,8 @@ type checked struct {
 	body []byte
 	// newest is the last message. Each request repeats the earlier ones.
 	newest string
+	// maxOutput is the most tokens that the reply may cost.
+	maxOutput int
 }
 
 func check(path string, raw []byte, models []string, scrub func(string) string) (checked, error) {
@@ -54,7 +61,24 @@ func check(path string, raw []byte, models []string, scrub func(string) string) 
 	}
 	newest, _ := plainjson.Marshal(conversation) // it was JSON a moment ago
 	body, err := plainjson.Marshal(request)
-	return checked{name, body, visible.Clip(string(newest), maxLoggedChars)}, err
+	return checked{name, body, visible.Clip(string(newest), maxLoggedChars), maxOutput(request)}, err
+}
+
+// maxOutput takes the largest limit, since providers differ on which they obey.
+func maxOutput(request map[string]any) int {
+	most := 0
+	for _, name := range []string{"max_tokens", "max_completion_tokens", "max_output_tokens"} {
+		if request[name] == nil {
+			continue
+		}
+		number, _ := request[name].(json.Number)
+		limit, err := number.Int64()
+		if err != nil || limit <= 0 || limit > longestReply {
+			return longestReply
+		}
+		most = max(most, int(limit))
+	}
+	return cmp.Or(most, longestReply)
 }
 
 // scrubbed works on decoded text, where no escape can hide a secret.

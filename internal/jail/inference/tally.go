@@ -31,6 +31,8 @@ type cachedTokens struct {
 type tally struct {
 	used   model.Usage
 	events int
+	// ended means that the reply got as far as its closing count or mark.
+	ended bool
 }
 
 // read takes one line of a stream, or a whole reply.
@@ -38,6 +40,7 @@ func (t *tally) read(piece []byte) {
 	piece, isEvent := bytes.CutPrefix(piece, []byte("data:"))
 	if isEvent {
 		t.events++
+		t.ended = t.ended || string(bytes.TrimSpace(piece)) == "[DONE]"
 	} else if bytes.HasPrefix(piece, []byte("{")) {
 		t.events += len(piece) / bytesPerToken
 	}
@@ -49,13 +52,22 @@ func (t *tally) read(piece []byte) {
 		return
 	}
 	r := cmp.Or(event.Usage, event.Message.Usage, event.Response.Usage)
+	t.ended = t.ended || event.Message.Usage == reported{} && r.Completion+r.Output > 0
 	included := r.PromptDetails.Cached + r.InputDetails.Cached
 	t.used.Input = max(t.used.Input, r.Prompt+r.Input+r.CacheWrite-included)
 	t.used.Cached = max(t.used.Cached, r.CacheRead+included)
 	t.used.Output = max(t.used.Output, r.Completion+r.Output)
 }
 
-// total estimates what was not reported, so that hanging up is no way round the budget.
+// abandon counts a reply that the program hung up on as the longest that it
+// could be: the provider bills for thoughts and text that never arrived.
+func (t *tally) abandon(maxOutput int) {
+	if !t.ended {
+		t.used.Output = max(t.used.Output, maxOutput)
+	}
+}
+
+// total estimates what was not reported.
 func (t *tally) total(requestBytes int, whole bool) model.Usage {
 	used := t.used
 	if used.Input+used.Cached == 0 {
