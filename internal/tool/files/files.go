@@ -30,13 +30,13 @@ const (
 func Tools() []tool.Tool {
 	return []tool.Tool{{
 		Name:        "read_file",
-		Description: "Read text, PDF, docx, xlsx or an image at a relative path. offset (from 1) and limit count lines.",
-		Schema:      tool.Object(`"path":{"type":"string"},"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
+		Description: "Read text, PDF, docx, xlsx or an image. offset (from 1) and limit count lines.",
+		Schema:      tool.Object(pathByExample+`,"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
 		Describe:    tool.Typed(describeRead),
 	}, {
 		Name:        "write_file",
-		Description: "Create or replace a file at a relative path, such as docs/a.txt.",
-		Schema:      tool.Object(`"path":{"type":"string"},"content":{"type":"string"}`, `"path","content"`),
+		Description: "Create or replace a file.",
+		Schema:      tool.Object(pathByExample+`,"content":{"type":"string"}`, `"path","content"`),
 		Describe:    tool.Typed(describeWrite),
 	}, {
 		Name:        "edit_file",
@@ -159,3 +159,6 @@ func size(bytes int64) string {
 	}
 	return fmt.Sprintf("%.1f %cB", value, units[0])
 }
+
+// pathByExample keeps small models from making up an absolute path.
+const pathByExample = `"path":{"type":"string","description":"e.g. notes.txt"}`
