@@ -77,7 +77,11 @@ func (r *rig) start() {
 }
 
 func (r *rig) pass(d time.Duration) {
-	time.Sleep(d)
+	// Fake time orders nothing, so the lock hands the test's changes to the scheduler.
+	r.state.Lock()
+	woken := time.After(d)
+	r.state.Unlock()
+	<-woken
 	synctest.Wait()
 }
 
