@@ -22,11 +22,13 @@ const (
 
 // validate normalises the arguments once. Every later step sees these bytes.
 func (d *Dispatcher) validate(turn *Turn, request Request) *call {
+	var notes []string
 	if given := request.Given; given != nil && given.edits() {
 		request.Arguments, request.Again = string(given.Answer.Arguments), false
+		notes = []string{"The owner edited it before approving it."}
 	}
 	c := &call{turn: turn, request: request, tool: d.Tools.Find(request.Tool)}
-	c.line = api.Call{ID: request.ID, Tool: visible.Clip(request.Tool, maxNameChars), Outcome: api.Running}
+	c.line = api.Call{ID: request.ID, Tool: visible.Clip(request.Tool, maxNameChars), Outcome: api.Running, Notes: notes}
 	arguments, err := tool.Normalise(request.Arguments)
 	// Only now, with its escapes undone, would a secret show.
 	if scrubbed := d.Scrub(string(arguments)); scrubbed != string(arguments) {
@@ -35,9 +37,7 @@ func (d *Dispatcher) validate(turn *Turn, request Request) *call {
 	if err != nil {
 		arguments, _ = json.Marshal(visible.Clip(d.Scrub(request.Arguments), maxBrokenChars))
 	}
-	if c.line.Arguments = arguments; request.Given != nil && request.Given.edits() {
-		c.line.Notes = []string{"The owner edited it before approving it."}
-	}
+	c.line.Arguments = arguments
 	switch {
 	case c.tool == nil:
 		c.line.Tier = 3

@@ -56,9 +56,10 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 	}
 
 	output, exposed := d.Screen(c.turn.Conversation, c.view, c.action.Effects.Reads, result.Text)
-	if c.images, err = result.Images, nil; result.Withheld {
-		c.images = nil
+	if result.Withheld {
 		output, err = d.share(ctx, c, output)
+	} else {
+		c.images, err = result.Images, nil // a failed run is in result by now
 	}
 	for _, note := range result.Notes {
 		c.line.Notes = append(c.line.Notes, d.Scrub(note))
