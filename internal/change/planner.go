@@ -12,7 +12,7 @@ import (
 
 // Limits on one set.
 const (
-	maxSteps    = 500_000
+	MaxPaths    = 500_000
 	maxSetBytes = 16 << 30
 	maxPath     = 4000
 	maxName     = 255
@@ -66,8 +66,8 @@ func (p *planner) run(changes []Change) error {
 }
 
 func validate(changes []Change) error {
-	if len(changes) > maxSteps {
-		return refused("one call may change at most %d paths", maxSteps)
+	if len(changes) > MaxPaths {
+		return refused("one call may change at most %d paths", MaxPaths)
 	}
 	room := int64(maxSetBytes)
 	for _, c := range changes {
@@ -181,8 +181,8 @@ func (p *planner) emit(s *step, n *node) error {
 	if p.proposing {
 		steps = &p.plan.proposed
 	}
-	if *steps = append(*steps, s); len(*steps) > maxSteps {
-		return refused("one call may change at most %d paths", maxSteps)
+	if *steps = append(*steps, s); len(*steps) > MaxPaths {
+		return refused("one call may change at most %d paths", MaxPaths)
 	}
 	return p.tree.take(s)
 }

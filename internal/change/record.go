@@ -99,7 +99,7 @@ func (r *record) write(out io.Writer, pick saver) (int64, error) {
 	}
 	tail := encoded.Bytes()
 	sum := crc32.ChecksumIEEE(tail)
-	tail = binary.LittleEndian.AppendUint32(tail, uint32(len(tail))) //nolint:gosec // bounded by maxSteps
+	tail = binary.LittleEndian.AppendUint32(tail, uint32(len(tail))) //nolint:gosec // bounded by MaxPaths
 	tail = binary.LittleEndian.AppendUint32(tail, sum)
 	_, _ = out.Write(tail) // Flush reports the error
 	return size + int64(len(tail)), nil

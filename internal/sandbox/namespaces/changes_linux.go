@@ -95,6 +95,9 @@ func (c *collector) tree(folder, onHost string) error {
 }
 
 func (c *collector) entry(at place) error {
+	if len(c.changes) > change.MaxPaths {
+		return fmt.Errorf("it changed more than %d paths", change.MaxPaths)
+	}
 	info, err := at.parent.Lstat(at.name)
 	if err != nil {
 		return err
@@ -160,7 +163,8 @@ func list(dir *os.Root) (names []string, opaque bool, err error) {
 		return nil, false, err
 	}
 	defer file.Close()
-	if names, err = file.Readdirnames(0); err != nil {
+	// One name more than a set may hold is enough to refuse it.
+	if names, err = file.Readdirnames(change.MaxPaths + 2); err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err
 	}
 	slices.Sort(names)
