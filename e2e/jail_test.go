@@ -101,6 +101,13 @@ func TestAJailsEndpointForwardsOnlyInference(t *testing.T) {
 	WantIn(t, a.Run("usage"), "jail")
 }
 
+func TestAJailCannotFloodTheAuditLog(t *testing.T) {
+	a := start(t)
+	said := jailed(a, "", infer+`infer '{}' '/files?[1-1100]' | tail -n 2`).Succeed()
+	WantIn(t, said, "sends no more", "[403]")
+	Want(t, "the refusals in the log", strings.Count(a.Run("audit", "list", "--limit", "2000"), "not an inference endpoint"), 1000)
+}
+
 func TestAJailStopsAtTheDailyBudget(t *testing.T) {
 	a := start(t)
 	configure(a, "daily_tokens = 1000")

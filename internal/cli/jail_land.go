@@ -40,9 +40,16 @@ func (a *app) applyRun(ctx context.Context, c *client.Client, id string) error {
 	return nil
 }
 
-// canReview holds at a terminal even when the program's input was a pipe.
+// reviewConsole finds the terminal even when the program's input was a pipe, or its errors went to a file.
+func (a *app) reviewConsole() (*terminal.Console, error) {
+	if terminal.Is(a.err) {
+		return terminal.Open(a.in, a.err)
+	}
+	return terminal.Open(a.in, a.out)
+}
+
 func (a *app) canReview() bool {
-	console, err := terminal.Open(a.in, a.err)
+	console, err := a.reviewConsole()
 	if err == nil {
 		console.Close()
 	}
@@ -130,7 +137,7 @@ func (a *app) answerCardOf(ctx context.Context, c *client.Client, turn string) e
 			time.Sleep(20 * time.Millisecond)
 			continue
 		}
-		console, err := terminal.Open(a.in, a.err)
+		console, err := a.reviewConsole()
 		if err != nil {
 			return err
 		}

@@ -50,3 +50,14 @@ func TestAJailsWorkWaitsForAYes(t *testing.T) {
 	p.expect("Undo: albert undo", "milk")
 	p.exits(0)
 }
+
+func TestAJailAsksThoughItsErrorsGoToAFile(t *testing.T) {
+	o := newOwner(t)
+	command := o.command("jail", "--", "touch", "note.txt")
+	command.Args = append([]string{"sh", "-c", `exec "$0" "$@" 2>/dev/null`, command.Path}, command.Args[1:]...)
+	command.Path = "/bin/sh"
+	p := o.attach(command)
+	p.expect(approvalQuestion)
+	p.press("n")
+	p.exits(125)
+}

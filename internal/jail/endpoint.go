@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/net/netutil"
 
@@ -26,6 +27,8 @@ const (
 	// maxInFlight bounds how far requests that start together can pass the budget.
 	maxInFlight  = 8
 	maxBodyBytes = api.MaxRequestBytes - 1<<20
+	// maxRefusals bounds what a program can add to the audit log at no cost to the budget.
+	maxRefusals = 1000
 )
 
 // endpoint is the model server that a jailed program sees. It decides nothing:
@@ -35,6 +38,7 @@ type endpoint struct {
 	run, key     string
 	models       []string
 	slots        chan struct{}
+	refusals     *atomic.Int32
 }
 
 // openEndpoint serves on the sandbox's own loopback, for programs that are given env.
@@ -48,7 +52,7 @@ func openEndpoint(box sandbox.Sandbox, c *client.Client, run string, plan Plan) 
 	if err != nil {
 		return nil, nil, fmt.Errorf("listen in the sandbox: %w", err)
 	}
-	e := endpoint{c, run, "jail-" + rand.Text(), plan.Models, make(chan struct{}, maxInFlight)}
+	e := endpoint{c, run, "jail-" + rand.Text(), plan.Models, make(chan struct{}, maxInFlight), new(atomic.Int32)}
 	server := &http.Server{Handler: e, ErrorLog: log.New(io.Discard, "", 0)} // the terminal is the program's
 	go func() { _ = server.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	base := fmt.Sprint("http://127.0.0.1:", port)
@@ -73,6 +77,8 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answer(w, http.StatusOK, map[string]any{"object": "list", "data": models})
 	case r.Method != http.MethodPost:
 		refuse(w, http.StatusNotFound, "the jail forwards inference requests only")
+	case e.refusals.Load() >= maxRefusals:
+		refuse(w, http.StatusForbidden, fmt.Sprintf("%d requests of this jail have failed, so it sends no more; start it again", maxRefusals))
 	default:
 		e.slots <- struct{}{}
 		defer func() { <-e.slots }()
@@ -93,6 +99,7 @@ func (e endpoint) forward(w http.ResponseWriter, r *http.Request, path string) {
 	request := inference.Request{Run: e.run, Path: path, Body: body, Betas: r.Header.Get("Anthropic-Beta")}
 	stream, err := client.Stream(r.Context(), e.orchestrator, InferRoute, request)
 	if err != nil {
+		e.refusals.Add(1)
 		status := http.StatusBadGateway
 		if refusal, ok := errors.AsType[*api.Error](err); ok {
 			status = refusal.Status
