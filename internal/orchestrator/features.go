@@ -51,7 +51,7 @@ func workspaceTools(c *core) (feature, error) {
 		Backend: c.backend, Broker: c.broker(), Limits: c.sealed.SandboxLimits(), BinDirs: c.sealed.ToolchainBins(),
 		Cache: c.builds, Pinned: c.skills().Mounts,
 	})
-	return feature{tools: append(files.Tools(), commands, compute.Tool(), concern.Tool())}, err
+	return feature{tools: append(files.Tools(), commands, compute.Tool(c.backend), concern.Tool())}, err
 }
 
 func (c *core) openFeatures() (opened []feature, err error) {

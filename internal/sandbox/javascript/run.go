@@ -25,6 +25,12 @@ type Outcome struct {
 	Problem string
 }
 
+// Runner is a sandbox back end that has a stronger place for scripts than a
+// confined process. RunScript owes its caller what Run does.
+type Runner interface {
+	RunScript(ctx context.Context, code string, limits Limits) (Outcome, error)
+}
+
 const childName = "javascript"
 
 // Run runs code to its end. An error means that it could not start, or that ctx ended.

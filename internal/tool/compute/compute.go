@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"albert/internal/gate"
+	"albert/internal/sandbox"
 	"albert/internal/sandbox/javascript"
 	"albert/internal/tool"
 	"albert/internal/visible"
@@ -25,17 +26,24 @@ type arguments struct {
 	Code string `json:"code"`
 }
 
-// Tool returns the compute tool.
-func Tool() tool.Tool {
+type runFunc func(ctx context.Context, code string, limits javascript.Limits) (javascript.Outcome, error)
+
+// Tool returns the compute tool. If the back end is a javascript.Runner, every
+// script goes to it, and none runs on the host when it fails.
+func Tool(backend sandbox.Backend) tool.Tool {
+	run := runFunc(javascript.Run)
+	if runner, ok := backend.(javascript.Runner); ok {
+		run = runner.RunScript
+	}
 	return tool.Tool{
 		Name:        "compute",
 		Description: "Run JavaScript. Returns console.log output and the last expression's value. No I/O, modules, timers or Intl.",
 		Schema:      tool.Object(`"code":{"type":"string"}`, `"code"`),
-		Describe:    tool.Typed(describe),
+		Describe:    tool.Typed(run.describe),
 	}
 }
 
-func describe(scope tool.Scope, a arguments) (tool.Action, error) {
+func (run runFunc) describe(scope tool.Scope, a arguments) (tool.Action, error) {
 	limits := javascript.Limits{
 		Time:        timeLimit,
 		MemoryMB:    memoryMB,
@@ -46,7 +54,7 @@ func describe(scope tool.Scope, a arguments) (tool.Action, error) {
 		Contained: true,
 		Summary:   visible.Line(visible.Clip(strings.TrimSpace(a.Code), 120)),
 		Run: func(ctx context.Context) (tool.Result, error) {
-			outcome, err := javascript.Run(ctx, a.Code, limits)
+			outcome, err := run(ctx, a.Code, limits)
 			if err != nil {
 				return tool.Result{}, err
 			}

@@ -1,10 +1,14 @@
 package compute
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
+	"albert/internal/sandbox"
+	"albert/internal/sandbox/javascript"
 	"albert/internal/tool"
 )
 
@@ -20,7 +24,7 @@ func TestCompute(t *testing.T) {
 		{"'x'.repeat(1e6)", "Print less.", true},
 	} {
 		raw, _ := json.Marshal(arguments{tc.code})
-		action, err := Tool().Describe(tool.Scope{MaxResult: maxResult}, raw)
+		action, err := Tool(nil).Describe(tool.Scope{MaxResult: maxResult}, raw)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -30,6 +34,28 @@ func TestCompute(t *testing.T) {
 		result, err := action.Run(t.Context())
 		if err != nil || !strings.Contains(result.Text, tc.want) || result.Failed != tc.failed || len(result.Text) > maxResult {
 			t.Errorf("%q gave %+v, %v; want %q", tc.code, result, err, tc.want)
+		}
+	}
+}
+
+// scriptedBackend is a back end with a place of its own for scripts.
+type scriptedBackend struct {
+	sandbox.Backend
+	err error
+}
+
+func (b scriptedBackend) RunScript(_ context.Context, code string, _ javascript.Limits) (javascript.Outcome, error) {
+	return javascript.Outcome{Output: "elsewhere: " + code}, b.err
+}
+
+func TestBackEndThatRunsScriptsGetsThemAll(t *testing.T) {
+	for want, backend := range map[string]scriptedBackend{"elsewhere: 6 * 7": {}, "": {err: sandbox.ErrUnavailable}} {
+		action, err := Tool(backend).Describe(tool.Scope{}, []byte(`{"code":"6 * 7"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if result, err := action.Run(t.Context()); result.Text != want || !errors.Is(err, backend.err) {
+			t.Errorf("got %q, %v; want %q, %v", result.Text, err, want, backend.err)
 		}
 	}
 }
