@@ -4,6 +4,7 @@ package alberttest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,6 +54,10 @@ type Albert struct {
 	Model *modeltest.Server
 	// User is the owner's home folder, which holds Home and Work.
 	User, Home, Work string
+	// Bin is the folder of its binaries, if not the package's.
+	Bin string
+	// Env is added to the environment of each command.
+	Env []string
 }
 
 // New runs `albert init` with an empty workspace and any further flags.
@@ -60,9 +65,20 @@ func New(t testing.TB, flags ...string) *Albert {
 	t.Helper()
 	user, err := filepath.EvalSymlinks(t.TempDir())
 	Must(t, err)
+	return At(t, user).Init(flags...)
+}
+
+// At is an installation in that owner's home folder, which has yet to be set up.
+func At(t testing.TB, user string) *Albert {
 	a := &Albert{T: t, Model: modeltest.New(t), User: user, Home: filepath.Join(user, "albert"), Work: filepath.Join(user, "work")}
 	t.Cleanup(func() { _ = os.Chmod(filepath.Join(a.Home, "quarantine"), 0o700) })
-	Must(t, os.Mkdir(a.Work, 0o755))
+	return a
+}
+
+// Init runs `albert init` with any further flags.
+func (a *Albert) Init(flags ...string) *Albert {
+	a.T.Helper()
+	Must(a.T, os.MkdirAll(a.Work, 0o755))
 	a.Feed(Key, append([]string{
 		"init", "--yes", "--provider", "openai-compatible", "--base-url", a.Model.URL, "--api-key-stdin",
 		"--model", "agent", "--judge-model", "judge", "--reader-model", "reader", "--reporter-model", "reporter",
@@ -82,14 +98,21 @@ type Process struct {
 	done        chan struct{}
 }
 
+// Command prepares one of the binaries, for a caller that starts it in its own way.
+func (a *Albert) Command(ctx context.Context, binary string, arguments ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(cmp.Or(a.Bin, Bin), binary), arguments...)
+	cmd.Env = append([]string{"HOME=" + a.User, "ALBERT_HOME=" + a.Home, "PATH=" + os.Getenv("PATH")}, a.Env...)
+	cmd.Dir = a.User
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // no terminal to ask on
+	return cmd
+}
+
 // Start starts one of the binaries with that standard input.
 func (a *Albert) Start(binary, input string, arguments ...string) *Process {
 	a.T.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
-	p := &Process{Cmd: exec.CommandContext(ctx, filepath.Join(Bin, binary), arguments...), t: a.T, done: make(chan struct{})}
-	p.Env = []string{"HOME=" + a.User, "ALBERT_HOME=" + a.Home, "PATH=" + os.Getenv("PATH")}
-	p.Dir, p.Stdout, p.Stderr = a.User, &p.out, &p.errors
-	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // no terminal to ask on
+	p := &Process{Cmd: a.Command(ctx, binary, arguments...), t: a.T, done: make(chan struct{})}
+	p.Stdout, p.Stderr = &p.out, &p.errors
 	if input != "" {
 		p.Stdin = strings.NewReader(input)
 	}

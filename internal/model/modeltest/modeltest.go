@@ -31,6 +31,8 @@ type Reply struct {
 	Finish string
 	// Hold, until it is closed, stalls the reply after its text.
 	Hold <-chan struct{}
+	// Cut, when not 0, drops the connection after that many bytes of the stream.
+	Cut int
 }
 
 // Call is a scripted tool call. Arguments is marshalled; a string goes out as it is.

@@ -70,6 +70,9 @@ func (s stream) send(request Request, reply Reply) {
 		s.fail(reply)
 		return
 	}
+	if reply.Cut > 0 {
+		s.w = &cutWriter{s.w, reply.Cut}
+	}
 	s.model = cmp.Or(reply.Model, request.Model)
 	s.w.Header().Set("Content-Type", "text/event-stream")
 	s.delta(object{"role": "assistant", "content": ""})
@@ -143,6 +146,21 @@ func (s stream) chunk(chunk object) {
 func (s stream) event(data string) {
 	_, _ = fmt.Fprintf(s.w, "data: %s\n\n", data)
 	_ = http.NewResponseController(s.w).Flush()
+}
+
+// cutWriter drops the connection once it has written what it has left.
+type cutWriter struct {
+	http.ResponseWriter
+	left int
+}
+
+func (w *cutWriter) Write(data []byte) (int, error) {
+	n, err := w.ResponseWriter.Write(data[:min(len(data), w.left)])
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
+	if w.left -= n; w.left == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	return n, err
 }
 
 // fragments cuts text into a few pieces, between characters.
