@@ -11,12 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"albert/internal/home"
+	"albert/internal/manpage"
+	"albert/internal/quarantine"
 	"albert/internal/visible"
 )
 
 // Main runs albert-forensics and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
-	a := &app{out: stdout}
+	a := &app{out: stdout, err: stderr}
 	root := a.commands()
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -29,7 +31,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 type app struct {
-	out           io.Writer
+	out, err      io.Writer
 	home, keyFile string
 	asJSON        bool
 }
@@ -39,7 +41,6 @@ func (a *app) commands() *cobra.Command {
 		Use: "albert-forensics", Short: "Read the evidence in the quarantine of ALBERT_HOME",
 		Example:       "  albert-forensics list",
 		SilenceErrors: true, SilenceUsage: true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
 			a.home, err = home.Dir()
 			return err
@@ -62,6 +63,9 @@ func (a *app) commands() *cobra.Command {
 		Use: "move-key FILE", Short: "Write the key to a new file, and remove it from Albert's home or the keychain",
 		Example: "  albert-forensics move-key /media/usb/albert.key",
 		Args:    oneArgument, RunE: a.moveKey,
+	}, a.keepCommand(), a.joinCommand(), &cobra.Command{
+		Use: "man", Short: "Print the manual page", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return manpage.Write(a.out, root) },
 	})
 	return root
 }
@@ -76,6 +80,9 @@ func oneArgument(command *cobra.Command, args []string) error {
 func (a *app) folder() string { return filepath.Join(a.home, home.Quarantine) }
 
 func (a *app) key() (*age.X25519Identity, error) {
+	if quarantine.Joined(a.folder()) {
+		fmt.Fprintln(a.err, "Another user keeps new evidence. Read it as that user: sudo -u albert-forensics albert-forensics list")
+	}
 	if a.keyFile != "" {
 		return readKey(a.keyFile)
 	}
@@ -89,7 +96,7 @@ func (a *app) list(*cobra.Command, []string) error {
 	if err != nil {
 		return err
 	}
-	ids, err := listIDs(a.folder())
+	ids, err := listIDs(a.folder(), quarantine.Extension)
 	if err != nil {
 		return err
 	}

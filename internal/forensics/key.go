@@ -28,10 +28,15 @@ const (
 
 // NewKey makes the quarantine and its key, kept in the keychain or else in
 // Albert's home, and returns the public half. It never replaces a key, not even
-// one that was moved away, since the evidence would be lost with it.
+// one that was moved away, since the evidence would be lost with it. A home that has
+// joined a keeper gets the keeper's public key, and no key of its own.
 func NewKey(dir string, keychain bool) (recipient string, err error) {
-	if err := quarantine.MakeFolder(filepath.Join(dir, home.Quarantine)); err != nil {
+	folder := filepath.Join(dir, home.Quarantine)
+	if err := quarantine.MakeFolder(folder); err != nil {
 		return "", fmt.Errorf("make the quarantine: %w", err)
+	}
+	if quarantine.Joined(folder) {
+		return quarantine.Recipient(quarantine.Link(folder))
 	}
 	if recipient, err = readRecipient(dir); !errors.Is(err, fs.ErrNotExist) {
 		return recipient, err

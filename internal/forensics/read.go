@@ -22,7 +22,7 @@ type record struct {
 }
 
 // listIDs makes the folder readable for just as long as it takes to open it.
-func listIDs(folder string) ([]string, error) {
+func listIDs(folder, extension string) ([]string, error) {
 	dir, err := os.Open(folder)
 	if errors.Is(err, fs.ErrPermission) && os.Chmod(folder, quarantine.FolderMode|0o400) == nil {
 		dir, err = os.Open(folder)
@@ -35,7 +35,7 @@ func listIDs(folder string) ([]string, error) {
 	names, err := dir.Readdirnames(0)
 	var ids []string
 	for _, name := range names {
-		if id, complete := strings.CutSuffix(name, quarantine.Extension); complete {
+		if id, complete := strings.CutSuffix(name, extension); complete {
 			ids = append(ids, id)
 		}
 	}
