@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +25,9 @@ func Main(args []string) int {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	root := a.rootCommand()
+	if asksForCompletion(args) {
+		teachCompletion(root)
+	}
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetOut(a.out)
 	root.SetErr(a.err)
@@ -90,20 +91,6 @@ func (a *app) rootCommand() *cobra.Command {
 	section("Set the rules", a.foldersCommand(), a.toolsCommand(), a.mcpCommand(), a.skillsCommand(), a.constitutionCommand(), a.explainCommand(), a.judgeCommand(),
 		a.secretCommand(), a.accountCommand(), a.mailCommand(), a.contactsCommand(), a.channelCommand(), a.calendarCommand(), a.searchCommand(), a.browserCommand(), a.configCommand(), a.sealCommand())
 	section("Run", a.initCommand(), a.serveCommand(), a.statusCommand(), a.serviceCommand(), a.backupCommand(), a.restoreCommand(), a.importCommand(), a.doctorCommand(), a.versionCommand())
+	root.AddCommand(a.packagingCommand(root))
 	return root
-}
-
-func (a *app) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print Albert's version", Example: "  albert version", Args: exactly(),
-		Run: func(*cobra.Command, []string) { a.printf("albert %s\n", version()) },
-	}
-}
-
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "(unknown)"
-	}
-	return fmt.Sprintf("%s (%s)", info.Main.Version, info.GoVersion)
 }

@@ -61,6 +61,12 @@ func systemd(s Spec) (Service, error) {
 	return service, nil
 }
 
+// PackagedUnit is the user unit that a package installs for everyone. It names
+// no home folder, so Albert takes each user's usual one.
+func PackagedUnit(program string) string {
+	return fmt.Sprintf(unitText, "Part of the albert package.", "", program, "", restartSeconds, stopSeconds, "default.target")
+}
+
 func userUnit(s Spec) Service {
 	systemctl := func(arguments ...string) Command { return append(Command{"systemctl", "--user"}, arguments...) }
 	return Service{
