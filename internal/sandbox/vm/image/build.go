@@ -1,0 +1,166 @@
+package image
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"albert/internal/visible"
+)
+
+//go:embed kernel.sh
+var kernelScript string
+
+// basePackages come on top of Debian's essential ones, such as bash and coreutils.
+const basePackages = "ca-certificates,curl,file,git,jq,make,mawk,netbase,patch,procps,python3,unzip,xz-utils,zip,zstd"
+
+// Options adjust a build.
+type Options struct {
+	// Packages names more of Debian's packages to install.
+	Packages []string
+	// Progress, if set, gets a line for each stage.
+	Progress io.Writer
+}
+
+// Build fills dir with a new image and returns its hash. If it fails, an
+// earlier image in dir stays as it was.
+func Build(ctx context.Context, dir string, o Options) (hash string, err error) {
+	if err := errors.Join(checkPackages(o.Packages), checkMachine()); err != nil {
+		return "", err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	stage, err := os.MkdirTemp(dir, ".build")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(stage)
+	if err := assemble(ctx, stage, o); err != nil {
+		return "", fmt.Errorf("build the VM image: %w", err)
+	}
+	if hash, err = Sum(stage); err != nil {
+		return "", err
+	}
+	for _, name := range (Image{Dir: stage}).Files() {
+		if err := errors.Join(os.Chmod(name, readable), os.Rename(name, filepath.Join(dir, filepath.Base(name)))); err != nil {
+			return "", err
+		}
+	}
+	return hash, nil
+}
+
+// checkPackages lets through names alone: mmdebstrap would also take paths and patterns.
+func checkPackages(names []string) error {
+	valid := regexp.MustCompile(`^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$`)
+	for _, name := range names {
+		if !valid.MatchString(name) {
+			return fmt.Errorf("%q is not the name of a Debian package; give names such as nodejs or g++, one at a time", name)
+		}
+	}
+	return nil
+}
+
+func checkMachine() error {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		return errors.New("the VM image is for Linux on x86-64 only; choose another sandbox")
+	}
+	needs := map[string]string{"mmdebstrap": "mmdebstrap", "mksquashfs": "squashfs-tools"}
+	if os.Getuid() != 0 {
+		needs["newuidmap"] = "uidmap"
+	}
+	var missing []string
+	for program, from := range needs {
+		if _, err := exec.LookPath(program); err != nil {
+			missing = append(missing, from)
+		}
+	}
+	if _, err := os.Stat(keyring); err != nil {
+		missing = append(missing, "debian-archive-keyring")
+	}
+	if slices.Sort(missing); len(missing) > 0 {
+		return fmt.Errorf("building the VM image needs more packages; run `sudo apt install %s`", strings.Join(missing, " "))
+	}
+	return nil
+}
+
+func assemble(ctx context.Context, stage string, o Options) error {
+	system := filepath.Join(stage, "system.tar")
+	if err := create(system, func(w io.Writer) error { return bootstrap(ctx, stage, o, w) }); err != nil {
+		return err
+	}
+	archive, err := os.Open(system)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	// LZ4 costs the least to read, which counts under emulation.
+	squash := exec.CommandContext(ctx, "mksquashfs", "-", filepath.Join(stage, rootFile), "-tar", "-comp", "lz4", "-no-xattrs", "-quiet", "-no-progress")
+	root, err := squash.StdinPipe()
+	if err != nil {
+		return err
+	}
+	splitErr := make(chan error, 1)
+	go func() { splitErr <- errors.Join(split(archive, stage, root), root.Close()) }()
+	if err := run(ctx, squash, o.Progress); err != nil {
+		<-splitErr // a broken pipe, at most
+		return err
+	}
+	if err := <-splitErr; !errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+// bootstrap installs Debian in a user namespace, and writes it out as an archive.
+func bootstrap(ctx context.Context, stage string, o Options, archive io.Writer) error {
+	sources, config, err := aptSettings(ctx)
+	if err != nil {
+		return err
+	}
+	// A mirror's or proxy's address can hold a password, so neither is an argument.
+	if err := os.WriteFile(filepath.Join(stage, "apt.conf"), []byte(config), 0o600); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, "mmdebstrap", "--mode=unshare", "--variant=essential", "--format=tar",
+		"--include="+strings.Join(append([]string{basePackages}, o.Packages...), ","),
+		"--aptopt="+filepath.Join(stage, "apt.conf"),
+		"--dpkgopt=path-exclude=/usr/share/man/*", "--dpkgopt=path-exclude=/usr/share/locale/*",
+		"--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-include=/usr/share/doc/*/copyright",
+		"--customize-hook="+kernelScript, suite, "-", "-")
+	cmd.Dir, cmd.Stdin, cmd.Stdout = "/", strings.NewReader(sources), archive
+	// Asked politely, the group removes its files, which belong to other user ids.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = time.Minute
+	return run(ctx, cmd, o.Progress)
+}
+
+// run puts a program's last words in its error.
+func run(ctx context.Context, cmd *exec.Cmd, progress io.Writer) error {
+	var said bytes.Buffer
+	if cmd.Stderr = &said; progress != nil {
+		cmd.Stderr = io.MultiWriter(&said, progress)
+	}
+	err := cmd.Run()
+	if err == nil || ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	lines := strings.Split(strings.TrimSpace(said.String()), "\n")
+	return fmt.Errorf("%s: %w:\n%s", cmd.Args[0], err, visible.Text(strings.Join(lines[max(len(lines)-15, 0):], "\n")))
+}
