@@ -25,8 +25,8 @@ func Probe(ctx context.Context, backend Backend) error {
 	defer os.RemoveAll(dir)
 	dir = resolve(dir)
 	mounts := workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: SystemRoots()}
-	_, changes, err := runScript(ctx, backend, mounts, "echo works > probe")
-	if err == nil && (len(changes) != 1 || changes[0].Path != dir+"/probe") {
+	ran, err := runScript(ctx, backend, mounts, "echo works > probe")
+	if err == nil && (len(ran.changes) != 1 || ran.changes[0].Path != dir+"/probe") {
 		err = errors.New("a file written in the sandbox did not come back")
 	}
 	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
@@ -59,17 +59,20 @@ cat /proc/self/mountinfo`
 	for _, mask := range mounts.Masks {
 		masks = append(masks, mask.Path)
 	}
-	output, _, err := runScript(ctx, backend, mounts, script, masks...)
+	ran, err := runScript(ctx, backend, mounts, script, masks...)
 	if err != nil {
 		return err
 	}
-	fields := strings.Split(output, "\x00")
+	fields := strings.Split(ran.output, "\x00")
 	if len(fields) < 2 {
 		return errors.New("the sandbox did not report its mounts")
 	}
 	table, err := mountinfo.Parse(fields[len(fields)-1])
 	if err != nil {
 		return err
+	}
+	if ran.imaged {
+		table, mounts = withoutImage(table, mounts)
 	}
 	problems := compareMounts(table, mounts, fields[0])
 	for _, mask := range fields[1 : len(fields)-1] {
@@ -78,10 +81,16 @@ cat /proc/self/mountinfo`
 	return errors.Join(problems...)
 }
 
-func runScript(ctx context.Context, backend Backend, mounts workspace.Mounts, script string, arguments ...string) (string, []change.Change, error) {
+type scriptResult struct {
+	output  string
+	changes []change.Change
+	imaged  bool
+}
+
+func runScript(ctx context.Context, backend Backend, mounts workspace.Mounts, script string, arguments ...string) (scriptResult, error) {
 	box, err := backend.Create(ctx, Spec{Mounts: mounts})
 	if err != nil {
-		return "", nil, err
+		return scriptResult{}, err
 	}
 	defer func() { _ = box.Destroy() }()
 	var stdout, stderr strings.Builder
@@ -90,11 +99,12 @@ func runScript(ctx context.Context, backend Backend, mounts workspace.Mounts, sc
 		Stdout: &stdout, Stderr: &stderr, Timeout: time.Minute,
 	})
 	if err != nil {
-		return "", nil, err
+		return scriptResult{}, err
 	}
 	if exit.Code != 0 {
-		return "", nil, fmt.Errorf("a test command ended with status %d: %q", exit.Code, stderr.String())
+		return scriptResult{}, fmt.Errorf("a test command ended with status %d: %q", exit.Code, stderr.String())
 	}
 	set, err := box.CopyOut()
-	return stdout.String(), set.Changes, err
+	_, imaged := box.(Imaged)
+	return scriptResult{stdout.String(), set.Changes, imaged}, err
 }
