@@ -20,6 +20,9 @@ var (
 	// RemoveTool drops the tool of that name or hash. If it was confirmed, that
 	// reseals and restarts.
 	RemoveTool = Route[Ref, None]{"/v1/tools/remove", Admin}
+	// UndoTools has programs take back their calls of the named turn, or with an
+	// empty id of the last turn that has any. It gives the calls, latest first.
+	UndoTools = Route[Ref, []UndoneCall]{"/v1/tools/undo", Owner}
 )
 
 // Changes says what a tool's call leaves behind.
@@ -41,6 +44,16 @@ type DeclaredEffects struct {
 	Writes []string `json:"writes,omitempty"`
 	// Destinations are the hosts and mail addresses that it sends to.
 	Destinations []string `json:"destinations,omitempty"`
+	// RecipientArguments name the arguments that hold people to whom a call sends.
+	RecipientArguments []string `json:"recipient_arguments,omitempty"`
+	// LinkArguments name the arguments that hold URLs that a call opens.
+	LinkArguments []string `json:"link_arguments,omitempty"`
+	// StoredArguments name the arguments that point to stored things, such as an
+	// event or an attachment. The program is asked whom they reach and what they hold.
+	StoredArguments []string `json:"stored_arguments,omitempty"`
+	// Outbox says that the agent does not need the result, so a call that asks
+	// waits for the review at the end of the turn.
+	Outbox bool `json:"outbox,omitempty"`
 	// PublicResult says that a result holds none of the owner's data.
 	PublicResult bool `json:"public_result,omitempty"`
 	// TrustedResult says that a result holds no text that a stranger could have written.
@@ -73,6 +86,8 @@ const (
 	ToolsOffered  ToolEventType = "offered" // Waiting: the first event of each stream
 	ToolCalled    ToolEventType = "call"    // ID, Tool and Arguments
 	ToolCancelled ToolEventType = "cancel"  // ID: no one waits for its result any more
+	ToolLookUp    ToolEventType = "lookup"  // ID, Tool, and as Arguments only the stored ones
+	ToolUndo      ToolEventType = "undo"    // ID, Tool and Undo
 )
 
 // ToolEvent is one message to a program. None is ever sent twice.
@@ -83,6 +98,7 @@ type ToolEvent struct {
 	ID        string          `json:"id,omitempty"`
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Undo      string          `json:"undo,omitempty"`
 }
 
 // ToolResult is what a call produced, or why it failed.
@@ -90,6 +106,28 @@ type ToolResult struct {
 	ID     string `json:"id"`
 	Text   string `json:"text"`
 	Failed bool   `json:"failed,omitempty"`
+	// Undo is what the program needs to take an undoable call back. No model sees it.
+	Undo string `json:"undo,omitempty"`
+	// Found answers a lookup.
+	Found *Found `json:"found,omitempty"`
+}
+
+// Found is what lies behind a call's stored arguments.
+type Found struct {
+	// Recipients are all, other than the owner, whom the call would reach through them.
+	Recipients []string `json:"recipients"`
+	// Details are what it would send or destroy. The card shows them.
+	Details []Detail `json:"details,omitempty"`
+}
+
+// UndoneCall is a call that its program was asked to take back.
+type UndoneCall struct {
+	Turn         string `json:"turn"`
+	Conversation string `json:"conversation"`
+	Tool         string `json:"tool"`
+	Summary      string `json:"summary"`
+	// Problem says why it was not undone. It is untrusted.
+	Problem string `json:"problem,omitempty"`
 }
 
 // ToolState is where a program's tool stands with the owner.

@@ -106,6 +106,9 @@ func (a *app) declareCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&effects.Changes), "changes", "", "nothing, undoable or irreversible; unknown withdraws a declaration")
 	flags.StringArrayVar(&effects.Destinations, "destination", nil, "a further host or mail address that a call sends to (repeatable)")
+	flags.StringArrayVar(&effects.RecipientArguments, "recipient-argument", nil, "an argument that names people to whom a call sends (repeatable)")
+	flags.StringArrayVar(&effects.LinkArguments, "link-argument", nil, "an argument that holds a URL that a call opens (repeatable)")
+	flags.BoolVar(&effects.Outbox, "outbox", false, "the agent does not need the result, so questions wait for one review")
 	flags.BoolVar(&effects.PublicResult, "public-result", false, "a result holds none of your data")
 	flags.BoolVar(&effects.TrustedResult, "trusted-result", false, "a result holds no text that a stranger could have written")
 	return cmd

@@ -37,7 +37,20 @@ func (a *app) toolsCommand() *cobra.Command {
 		})
 	confirm := a.command("confirm TOOL", "Let the agent call a waiting tool, or all those of an app", "albert tools confirm dice", a.confirmTools)
 	remove := a.command("remove TOOL", "Take a tool from the agent, or drop a waiting one", "albert tools remove dice__roll", a.removeTools)
-	return group("tools", "Confirm the tools that your programs offer", list, show, confirm, remove)
+	undo := a.command("undo [TURN]", "Have programs take back their undoable calls of the last turn, or the named one", "albert tools undo", a.undoTools)
+	return group("tools", "Confirm the tools that your programs offer", list, show, confirm, remove, undo)
+}
+
+func (a *app) undoTools(ctx context.Context, c *client.Client, args []string) error {
+	calls, err := client.Call(ctx, c, api.UndoTools, api.Ref{ID: strings.Join(args, "")})
+	for _, call := range calls {
+		if call.Problem == "" {
+			a.printf("Undid %s %s\n", call.Tool, brief(call.Summary))
+		} else {
+			err = errors.Join(err, fmt.Errorf("%s %s was not undone: %s", call.Tool, brief(call.Summary), visible.Line(call.Problem)))
+		}
+	}
+	return err
 }
 
 // findTools gives the tools that have id as their name, their hash or their app.

@@ -88,6 +88,7 @@ func (d *Dispatcher) putToGate(c *call, labels gate.Labels) {
 		c.fail(err.Error())
 		return
 	}
+	c.turn.Labels = c.turn.Labels.Raise(c.action.Learned)
 	c.line.Summary = visible.Clip(c.action.Summary, maxSummaryChars)
 	c.rule(d.Policy.Decide(c.gateCall(c.action.Effects)))
 	c.line.Tier = int(c.decision.Tier)

@@ -10,6 +10,7 @@ import (
 	"albert/api"
 	"albert/internal/approval"
 	"albert/internal/constitution"
+	"albert/internal/gate"
 	"albert/internal/judge"
 	"albert/internal/layer"
 )
@@ -25,7 +26,7 @@ func (d *Dispatcher) card(c *call) api.Approval {
 		Rule: c.decision.Rule, Reason: c.decision.Reason,
 		Reads: names(effects.Reads), Writes: names(effects.Writes), Credentials: effects.Credentials,
 		Flags: judge.Flags(c.line.Arguments), Labels: c.turn.Labels.Names(), Folder: d.grantable(c),
-		Details: c.frozen.Details, Content: c.frozen.Digest,
+		Content:   c.frozen.Digest,
 		Grantable: c.decision.Rule == "destination" && len(effects.Credentials) == 0,
 	}
 	if c.action.Outbox {
@@ -34,10 +35,19 @@ func (d *Dispatcher) card(c *call) api.Approval {
 	for _, destination := range effects.Destinations {
 		card.Destinations = append(card.Destinations, destination.Name)
 	}
-	if card.Grantable {
+	for _, detail := range c.frozen.Details {
+		card.Details = append(card.Details, api.Detail{Name: d.Scrub(detail.Name), Text: d.Scrub(detail.Text)})
+	}
+	if card.Grantable && !slices.ContainsFunc(effects.Destinations, noRuleNames) {
 		card.Always = constitution.DraftRule(card.Tool, card.Destinations)
 	}
 	return card
+}
+
+// noRuleNames is true of a recipient such as a user name, which a rule would read as a site.
+func noRuleNames(destination gate.Destination) bool {
+	address, err := gate.ParseAddress(destination.Name)
+	return err != nil || address.Kind() != destination.Kind
 }
 
 func names(paths []layer.Path) []string {

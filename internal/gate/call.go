@@ -88,6 +88,8 @@ type Effects struct {
 	Irreversible bool          `json:"irreversible,omitempty"`
 	Destinations []Destination `json:"destinations,omitempty"`
 	Credentials  []string      `json:"credentials,omitempty"`
+	// Unresolved marks a call that may reach people beyond its Destinations.
+	Unresolved bool `json:"unresolved,omitempty"`
 	// Accounts names the mail and calendar accounts that the call opens.
 	Accounts []string `json:"accounts,omitempty"`
 	// Schedules marks a call that sets up a job.
@@ -105,7 +107,7 @@ type Effects struct {
 func (e Effects) Tier() Tier {
 	_, hidden := e.hiddenPath()
 	switch {
-	case !e.Declared, hidden, e.Irreversible, e.Schedules, len(e.Credentials) > 0, len(e.Destinations) > 0,
+	case !e.Declared, hidden, e.Irreversible, e.Unresolved, e.Schedules, len(e.Credentials) > 0, len(e.Destinations) > 0,
 		slices.ContainsFunc(e.Reads, undeclared):
 		return 3
 	case e.Undoable, e.Memo, len(e.Writes) > 0, len(e.Deletes) > 0:

@@ -14,6 +14,7 @@ type needKind string
 
 const (
 	undeclaredTool needKind = "undeclared-tool"
+	strangers      needKind = "unknown-recipients"
 	credential     needKind = "credential"
 	outward        needKind = "destination"
 	irreversible   needKind = "irreversible"
@@ -26,6 +27,9 @@ func needsOf(e Effects, granted func(Destination) bool) []need {
 	var needs []need
 	if !e.Declared {
 		needs = append(needs, need{kind: undeclaredTool})
+	}
+	if e.Unresolved {
+		needs = append(needs, need{kind: strangers})
 	}
 	for _, name := range e.Credentials {
 		needs = append(needs, need{kind: credential, name: name})
@@ -55,6 +59,8 @@ func (n need) question() Decision {
 	switch n.kind {
 	case undeclaredTool:
 		d.Reason = "The tool does not declare what it does."
+	case strangers:
+		d.Reason, d.Remedy = "Albert could not find out whom it reaches.", "Approve it only if you know."
 	case credential:
 		d.Reason = fmt.Sprintf("It uses the credential %q.", n.name)
 	case outward:

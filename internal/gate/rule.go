@@ -62,6 +62,8 @@ func (r *Rule) meetsAll(f *facts) bool {
 
 func (r *Rule) meets(n need) bool {
 	switch {
+	case n.kind == strangers:
+		return false // one of them could be a destination that another rule denies
 	case n.kind == credential:
 		return r.hasCredential(n.name)
 	case len(r.Paths)+len(r.Destinations)+len(r.Credentials) == 0:

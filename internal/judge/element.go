@@ -108,6 +108,7 @@ func describe(e gate.Effects) []string {
 	for _, destination := range e.Destinations {
 		add(true, "sends to "+destination.Name)
 	}
+	add(e.Unresolved, "may send to people who are not known")
 	for _, name := range e.Credentials {
 		add(true, "uses the credential "+name)
 	}

@@ -1,8 +1,10 @@
 package registry
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,31 +26,62 @@ type Declaration api.DeclaredEffects
 
 // Check refuses a declaration that is malformed or contradicts itself.
 func (d Declaration) Check() error {
-	names := slices.Concat(d.Reads, d.Writes, d.Destinations)
+	names := slices.Concat(d.Reads, d.Writes, d.Destinations, d.Arguments())
 	switch {
-	case d.Changes == "" && len(names) == 0 && !d.PublicResult && !d.TrustedResult:
+	case d.Changes == "" && len(names) == 0 && !d.PublicResult && !d.TrustedResult && !d.Outbox:
 		return nil
 	case !slices.Contains([]api.Changes{api.ChangesNothing, api.ChangesUndoable, api.ChangesIrreversible}, d.Changes):
 		return errors.New(`"changes" must be "nothing", "undoable" or "irreversible"`)
 	case d.Changes == api.ChangesNothing && len(d.Writes) > 0:
 		return errors.New(`a tool that writes to a folder changes something; declare "undoable" or "irreversible"`)
+	case d.Changes == api.ChangesNothing && (d.Outbox || len(d.RecipientArguments) > 0):
+		return errors.New(`a tool with recipients or an outbox changes something; declare "undoable" or "irreversible"`)
 	case d.PublicResult && len(d.Reads) > 0:
 		return errors.New(`what is read from a folder is private; leave out "public_result"`)
-	case d.TrustedResult && len(d.Reads)+len(d.Destinations) > 0:
+	case d.TrustedResult && len(d.Reads)+len(d.Destinations)+len(d.LinkArguments) > 0:
 		return errors.New(`anyone could have written a file or a site's answer; leave out "trusted_result"`)
 	case len(names) > maxDeclared:
-		return fmt.Errorf("%d folders and destinations are declared; the limit is %d", len(names), maxDeclared)
+		return fmt.Errorf("%d folders, destinations and arguments are declared; the limit is %d", len(names), maxDeclared)
 	}
 	for _, name := range names {
 		if name == "" || len(name) > maxDeclaredName || visible.Line(name) != name {
-			return fmt.Errorf("%q is not a folder or destination: it takes 1 to %d bytes of visible text", visible.Clip(name, 80), maxDeclaredName)
+			return fmt.Errorf("%q is not a folder, destination or argument: it takes 1 to %d bytes of visible text", visible.Clip(name, 80), maxDeclaredName)
 		}
 	}
 	_, err := d.destinations()
 	return err
 }
 
-// Effects is what the gate is told of one call. Folders are resolved anew each
+// Arguments lists the arguments that say where a call goes.
+func (d Declaration) Arguments() []string {
+	return slices.Concat(d.RecipientArguments, d.LinkArguments, d.StoredArguments)
+}
+
+// Fits is Check for one tool. It also refuses an argument that the schema lacks:
+// with a misspelt one, every call would seem to reach no one.
+func (d Declaration) Fits(schema json.RawMessage) error {
+	if err := d.Check(); err != nil || len(d.Arguments()) == 0 {
+		return err
+	}
+	known := Properties(schema)
+	for _, name := range d.Arguments() {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("it has no argument %q; its schema has %q", name, known)
+		}
+	}
+	return nil
+}
+
+// Properties lists the arguments that a schema names.
+func Properties(schema json.RawMessage) []string {
+	var keywords, properties map[string]json.RawMessage
+	if json.Unmarshal(schema, &keywords) != nil || json.Unmarshal(keywords["properties"], &properties) != nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(properties))
+}
+
+// Effects is what any call does, whatever its arguments. Folders are resolved anew each
 // time, and one that leads to a hidden place comes out hidden, which the gate denies.
 func (d Declaration) Effects(scope tool.Scope) (gate.Effects, error) {
 	if d.Changes == "" {

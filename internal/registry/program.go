@@ -67,7 +67,7 @@ func (t ProgramTool) check() error {
 	case t.TimeoutSeconds < 1 || t.TimeoutSeconds > maxTimeoutSeconds:
 		return fmt.Errorf("the timeout must be from 1 to %d seconds", maxTimeoutSeconds)
 	}
-	return t.Effects.Check()
+	return t.Effects.Fits(t.Schema)
 }
 
 func checkPrograms(tools []ProgramTool) error {

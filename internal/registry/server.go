@@ -89,7 +89,7 @@ func (s Server) Check() error {
 func (s Server) checkTools() error {
 	seen := map[string]bool{}
 	for _, t := range s.Tools {
-		err := t.Effects.Check()
+		err := t.Effects.Fits(t.Schema)
 		if seen[t.Name] || !strings.HasPrefix(t.Name, s.Name+Separator) || !spelled(t.Name, MaxToolName, ToolLetters) {
 			err = fmt.Errorf("it needs a name of its own that starts with %s", s.Name+Separator)
 		}

@@ -13,7 +13,8 @@ import (
 
 // A program on the agent socket gets the replies of its own conversations, and
 // the outcomes of calls to its own tools. It learns nothing of the rules, the
-// owner's alerts or any other call. Arguments reach it only with an allowed call.
+// owner's alerts or any other call. Arguments reach it only with an allowed call,
+// but for those that it declared as stored.
 
 // fingerprint names the program that sent a request. Those without a key count as one.
 func fingerprint(r *http.Request) string {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/conversation"
 	"albert/internal/registry"
 	"albert/internal/seal"
 	"albert/internal/tool"
@@ -29,6 +30,7 @@ func (s *Server) ServePrograms(mux *http.ServeMux, hub *program.Hub) {
 	List(mux, api.ListTools, func() ([]api.ProgramTool, error) { return hub.Review(s.plainScope()) })
 	Act(mux, api.ConfirmTools, s.confirmTools)
 	Act(mux, api.RemoveTool, s.removeTool)
+	Handle(mux, api.UndoTools, s.undoTools)
 }
 
 func (s *Server) plainScope() tool.Scope { return tool.Scope{Files: s.Dispatcher.Files.View()} }
@@ -106,6 +108,24 @@ func (s *Server) removeTool(ref api.Ref) error {
 		return nil
 	}
 	return err
+}
+
+// undoTools records the intent first and the outcome after. The agent hears of it at its next step.
+func (s *Server) undoTools(ctx context.Context, turn api.Ref) ([]api.UndoneCall, error) {
+	if err := errors.Join(s.record("undo", "the owner asked programs for it", turn), s.Dispatcher.Audit.Sync()); err != nil {
+		return nil, err
+	}
+	calls, err := s.programs.Undo(ctx, turn.ID)
+	for i := range calls {
+		call := &calls[i]
+		if call.Problem = s.Dispatcher.Scrub(call.Problem); call.Problem != "" {
+			err = errors.Join(err, s.record("undo", call.Tool+" was not undone", call))
+			continue
+		}
+		news := conversation.News{Text: fmt.Sprintf("The owner undid your call %s %s.", call.Tool, call.Summary)}
+		err = errors.Join(err, s.record("undo", call.Tool+" was undone", call), s.Agent.Conversations.Tell(call.Conversation, news))
+	}
+	return calls, err
 }
 
 // EditRegistry is Reseal for an edit of tools.json, which it records under summary.

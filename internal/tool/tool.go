@@ -63,6 +63,8 @@ type Action struct {
 	// Granted are destinations that the owner has allowed in another way, such
 	// as by typing the link. Answered are the known contacts that it replies to.
 	Granted, Answered []gate.Destination
+	// Learned are the labels of what Describe looked up, which even a refusal may quote.
+	Learned gate.Labels
 	// Outbox means that the agent does not need the result. If the call asks, it
 	// waits for the review at the end of the turn.
 	Outbox bool

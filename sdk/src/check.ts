@@ -1,12 +1,16 @@
 import { AlbertError } from "./error.js";
 import type { Effects, Tool } from "./tool.js";
 
-const toolFields: (keyof Tool)[] = ["description", "schema", "effects", "timeout_seconds", "run"];
+const toolFields: (keyof Tool)[] = ["description", "schema", "effects", "timeout_seconds", "run", "lookup", "undo"];
 const effectFields: (keyof Effects)[] = [
   "changes",
   "reads",
   "writes",
   "destinations",
+  "recipient_arguments",
+  "link_arguments",
+  "stored_arguments",
+  "outbox",
   "public_result",
   "trusted_result",
 ];
@@ -26,6 +30,9 @@ export function checkTool(name: string, tool: Tool): void {
   if (typeof tool?.run !== "function") throw new AlbertError(`the tool "${name}" has no run function`);
   checkFields(`the tool "${name}"`, tool, toolFields);
   if (typeof tool.effects === "object") checkFields(`the effects object of "${name}"`, tool.effects, effectFields);
+  if (Boolean(tool.effects?.stored_arguments?.length) !== (typeof tool.lookup === "function")) {
+    throw new AlbertError(`the tool "${name}" needs both stored_arguments and a lookup function, or neither`);
+  }
 }
 
 function checkFields(what: string, value: object | null, known: string[]): void {

@@ -1,4 +1,4 @@
-import type { DeclaredEffects } from "./schema.js";
+import type { DeclaredEffects, Found } from "./schema.js";
 
 /** The most that any call of a tool does. The owner reads and confirms it. */
 export type Effects = DeclaredEffects & Required<Pick<DeclaredEffects, "changes">>;
@@ -6,6 +6,8 @@ export type Effects = DeclaredEffects & Required<Pick<DeclaredEffects, "changes"
 export interface ToolContext {
   /** Aborts when no one waits for the result any more. */
   signal: AbortSignal;
+  /** Hands Albert what the tool's `undo` needs to take this call back. */
+  keepUndo: (token: string) => void;
 }
 
 export interface Tool<Arguments = never> {
@@ -18,6 +20,10 @@ export interface Tool<Arguments = never> {
   timeout_seconds?: number;
   /** A string goes to the agent as it is, any other value as JSON. A throw fails the call. */
   run: (args: Arguments, context: ToolContext) => unknown;
+  /** Says whom the `stored_arguments` reach. It runs before the call is allowed, so it must change and send nothing. */
+  lookup?: (stored: Partial<Arguments>) => Found | Promise<Found>;
+  /** Takes back the call that kept this token. A throw refuses. */
+  undo?: (token: string) => unknown;
 }
 
 type ObjectSchema = { readonly type: "object"; readonly [keyword: string]: unknown };

@@ -62,7 +62,13 @@ export class Toolbox {
     const { app, tools } = this.#options;
     const offer: ToolOffer = {
       app,
-      tools: Object.entries(tools).map(([name, { run: _, ...definition }]) => ({ ...definition, name })),
+      tools: Object.entries(tools).map(([name, { description, schema, effects, timeout_seconds }]) => ({
+        name,
+        description,
+        schema,
+        effects,
+        timeout_seconds,
+      })),
     };
     try {
       for await (const event of this.#socket.stream(routes.serveTools, offer)) this.#handle(event);
@@ -72,13 +78,16 @@ export class Toolbox {
     }
   }
 
-  #handle({ type: kind, id = "", tool = "", arguments: args, waiting = [] }: ToolEvent): void {
+  #handle(event: ToolEvent): void {
+    const { type: kind, id = "", waiting = [] } = event;
     switch (kind) {
       case "offered":
         this.#offered(waiting);
         break;
       case "call":
-        void this.#answer(id, tool, args);
+      case "lookup":
+      case "undo":
+        void this.#answer(event);
         break;
       case "cancel":
         this.#cancel(id);
@@ -100,11 +109,12 @@ export class Toolbox {
     this.#running.get(id)?.abort(new AlbertError("Albert no longer waits for this call"));
   }
 
-  async #answer(id: string, name: string, args: unknown): Promise<void> {
+  async #answer(event: ToolEvent): Promise<void> {
+    const { id = "", tool: name = "" } = event;
     const call = new AbortController();
     this.#running.set(id, call);
     const tool = this.#options.tools[name.slice(`${this.#options.app}__`.length)];
-    const result = await run(tool, args, call.signal);
+    const result = await respond(tool, event, call.signal);
     this.#running.delete(id);
     if (call.signal.aborted) return;
     await this.#socket
@@ -113,15 +123,22 @@ export class Toolbox {
   }
 }
 
-async function run(tool: Tool | undefined, args: unknown, signal: AbortSignal): Promise<Omit<ToolResult, "id">> {
-  let value: unknown;
+async function respond(tool: Tool | undefined, event: ToolEvent, signal: AbortSignal): Promise<Omit<ToolResult, "id">> {
+  const kept: Pick<ToolResult, "undo"> = {};
+  const keepUndo = (token: string) => {
+    if (!tool?.undo) throw new Error("keepUndo needs a tool with an undo function");
+    kept.undo = token;
+  };
   try {
     if (!tool) throw new Error("the program has no such tool");
-    value = await tool.run(args as never, { signal });
+    if (event.type === "lookup" && tool.lookup) return { text: "", found: await tool.lookup(event.arguments as never) };
+    if (event.type === "undo" && tool.undo) return { text: clip(textOf(await tool.undo(event.undo ?? ""))) };
+    if (event.type !== "call") throw new Error(`the tool has no ${event.type} function`);
+    const value = await tool.run(event.arguments as never, { signal, keepUndo });
+    return { text: clip(textOf(value)), ...kept };
   } catch (error) {
-    return { text: clip(messageOf(error)), failed: true };
+    return { text: clip(messageOf(error)), failed: true, ...kept };
   }
-  return { text: clip(textOf(value)) };
 }
 
 /** Never throws: the tool has run, and a call that counts as failed might be repeated. */

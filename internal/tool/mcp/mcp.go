@@ -14,6 +14,7 @@ import (
 	"albert/internal/mcp"
 	"albert/internal/registry"
 	"albert/internal/tool"
+	"albert/internal/tool/declared"
 	"albert/internal/tool/web"
 )
 
@@ -49,8 +50,12 @@ func describe(client *mcp.Client, server registry.Server, t registry.ServerTool)
 	}
 	return func(scope tool.Scope, arguments json.RawMessage) (tool.Action, error) {
 		effects, err := Effects(client, scope, server, t)
-		return tool.Action{
-			Effects: effects, Summary: string(arguments), Contained: mcp.Contained(server),
+		if err != nil {
+			return tool.Action{}, err
+		}
+		call := declared.Call{Declaration: t.Effects, Schema: t.Schema, Arguments: arguments}
+		return call.Complete(scope, tool.Action{
+			Effects: effects, Contained: mcp.Contained(server),
 			Run: func(ctx context.Context) (tool.Result, error) {
 				if now, err := Effects(client, scope, server, t); err == nil && !slices.Equal(now.Destinations, effects.Destinations) {
 					return tool.Result{}, errors.New("a credential's hosts changed while the call waited; ask again")
@@ -61,7 +66,7 @@ func describe(client *mcp.Client, server registry.Server, t registry.ServerTool)
 				}
 				return render(ctx, outcome, client.Secrets.Scrub, scope.MaxResult), nil
 			},
-		}, err
+		})
 	}
 }
 

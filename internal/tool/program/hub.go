@@ -6,13 +6,16 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	"albert/api"
 	"albert/internal/registry"
 	"albert/internal/store"
 	"albert/internal/tool"
+	"albert/internal/tool/declared"
 )
 
 // Hub joins the confirmed tools to the programs that are connected.
@@ -21,6 +24,9 @@ type Hub struct {
 	confirmed []registry.ProgramTool
 	// grace is how long a call waits for its program to connect, as after a restart.
 	grace time.Duration
+
+	// undoing keeps two requests from handing a program the same token.
+	undoing sync.Mutex
 
 	mu    sync.Mutex
 	links map[identity]*Link
@@ -52,10 +58,35 @@ func (h *Hub) Tools() (tools []tool.Tool) {
 func (h *Hub) describe(t registry.ProgramTool) func(tool.Scope, json.RawMessage) (tool.Action, error) {
 	return func(scope tool.Scope, arguments json.RawMessage) (tool.Action, error) {
 		effects, err := t.Effects.Effects(scope)
-		return tool.Action{Effects: effects, Summary: string(arguments), Run: func(ctx context.Context) (tool.Result, error) {
-			result, err := h.call(ctx, t, arguments)
-			return tool.Result{Text: tool.Fit(result.Text, scope.MaxResult), Failed: result.Failed}, err
-		}}, err
+		if err != nil {
+			return tool.Action{}, err
+		}
+		call := declared.Call{Declaration: t.Effects, Schema: t.Schema, Arguments: arguments, LookUp: h.lookUp(t)}
+		var action tool.Action
+		action, err = call.Complete(scope, tool.Action{Effects: effects, Run: func(ctx context.Context) (tool.Result, error) {
+			answer, err := h.call(ctx, t, arguments)
+			result := tool.Result{Text: tool.Fit(answer.Text, scope.MaxResult), Failed: answer.Failed}
+			if answer.Undo != "" && action.Effects.Undoable && !action.Effects.Irreversible {
+				result.Notes = []string{h.keepUndo(scope, t, action.Summary, answer.Undo)}
+			}
+			return result, err
+		}})
+		return action, err
+	}
+}
+
+func (h *Hub) lookUp(t registry.ProgramTool) declared.LookUp {
+	return func(ctx context.Context, stored json.RawMessage) (api.Found, error) {
+		answer, err := h.request(ctx, t, api.ToolEvent{Type: api.ToolLookUp, Arguments: stored})
+		switch {
+		case err != nil:
+			return api.Found{}, errors.New("the program did not answer")
+		case answer.Failed:
+			return api.Found{}, errors.New(answer.Text)
+		case answer.Found == nil || answer.Found.Recipients == nil:
+			return api.Found{}, errors.New("the program's answer has no list of recipients")
+		}
+		return *answer.Found, nil
 	}
 }
 

@@ -89,7 +89,7 @@ func (l *Link) Close() {
 
 // Answer ends a call that was delivered to that program.
 func (h *Hub) Answer(program string, result api.ToolResult) error {
-	if len(result.Text) > maxResultBytes {
+	if max(len(result.Text), len(result.Undo)) > maxResultBytes {
 		return &api.Error{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the result is over the limit of %d MB; send a shorter one", maxResultBytes>>20)}
 	}
 	h.mu.Lock()
@@ -105,6 +105,12 @@ func (h *Hub) Answer(program string, result api.ToolResult) error {
 }
 
 func (h *Hub) call(ctx context.Context, t registry.ProgramTool, arguments json.RawMessage) (api.ToolResult, error) {
+	return h.request(ctx, t, api.ToolEvent{Type: api.ToolCalled, Arguments: arguments})
+}
+
+// request hands an event about a tool to its program, and waits for the answer.
+func (h *Hub) request(ctx context.Context, t registry.ProgramTool, event api.ToolEvent) (api.ToolResult, error) {
+	event.ID, event.Tool = home.NewID(), t.Name
 	link := h.await(ctx, identityOf(t))
 	switch {
 	case link == nil:
@@ -114,7 +120,7 @@ func (h *Hub) call(ctx context.Context, t registry.ProgramTool, arguments json.R
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(t.TimeoutSeconds)*time.Second, fmt.Errorf("its %d s ran out", t.TimeoutSeconds))
 	defer cancel()
-	return link.deliver(ctx, api.ToolEvent{Type: api.ToolCalled, ID: home.NewID(), Tool: t.Name, Arguments: arguments})
+	return link.deliver(ctx, event)
 }
 
 // await gives a program's link, or nil if it does not connect soon.

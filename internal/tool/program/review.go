@@ -11,10 +11,11 @@ import (
 	"albert/internal/layer"
 	"albert/internal/registry"
 	"albert/internal/tool"
+	"albert/internal/tool/declared"
 )
 
 const unsandboxed = "Its code runs in the program's own process, outside any sandbox, with that program's rights. " +
-	"Albert decides which calls it gets, but cannot hold it to these effects or undo what it does."
+	"Albert decides which calls it gets, but cannot hold it to these effects, and only the program can undo what it does."
 
 // Review lists every tool as the owner sees it, by name.
 func (h *Hub) Review(scope tool.Scope) ([]api.ProgramTool, error) {
@@ -41,7 +42,7 @@ func (h *Hub) review(t registry.ProgramTool, effects gate.Effects) api.ProgramTo
 	shown := api.ProgramTool{
 		ID: t.Hash, Name: t.Name, State: api.ToolNew, Program: t.Program, Connected: link != nil && link.offers(t),
 		Description: t.Description, Schema: t.Schema, Effects: api.DeclaredEffects(t.Effects), TimeoutSeconds: t.TimeoutSeconds,
-		Tier: int(effects.Tier()), Facts: facts(effects), Warnings: []string{unsandboxed},
+		Tier: int(effects.Tier()), Facts: append(facts(effects), declared.Facts(t.Effects)...), Warnings: []string{unsandboxed},
 	}
 	switch {
 	case h.isConfirmed(t):

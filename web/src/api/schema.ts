@@ -356,6 +356,14 @@ export type DeclaredEffects = {
   writes?: string[];
   /** Destinations are the hosts and mail addresses that it sends to. */
   destinations?: string[];
+  /** RecipientArguments name the arguments that hold people to whom a call sends. */
+  recipient_arguments?: string[];
+  /** LinkArguments name the arguments that hold URLs that a call opens. */
+  link_arguments?: string[];
+  /** StoredArguments name the arguments that point to stored things, such as an event or an attachment. The program is asked whom they reach and what they hold. */
+  stored_arguments?: string[];
+  /** Outbox says that the agent does not need the result, so a call that asks waits for the review at the end of the turn. */
+  outbox?: boolean;
   /** PublicResult says that a result holds none of the owner's data. */
   public_result?: boolean;
   /** TrustedResult says that a result holds no text that a stranger could have written. */
@@ -441,6 +449,14 @@ export type FolderGrant = {
   /** Folder is an absolute path. */
   folder: string;
   write?: boolean;
+};
+
+/** Found is what lies behind a call's stored arguments. */
+export type Found = {
+  /** Recipients are all, other than the owner, whom the call would reach through them. */
+  recipients: string[];
+  /** Details are what it would send or destroy. The card shows them. */
+  details?: Detail[];
 };
 
 /** Grant is one more folder, or one tool's destination, that a conversation may use for a while. */
@@ -956,10 +972,11 @@ export type ToolEvent = {
   id?: string;
   tool?: string;
   arguments?: unknown;
+  undo?: string;
 };
 
 /** ToolEventType says which fields of a ToolEvent are set. */
-export type ToolEventType = "offered" | "call" | "cancel";
+export type ToolEventType = "offered" | "call" | "cancel" | "lookup" | "undo";
 
 /** ToolHashes names tools exactly as the owner saw them. */
 export type ToolHashes = {
@@ -977,6 +994,10 @@ export type ToolResult = {
   id: string;
   text: string;
   failed?: boolean;
+  /** Undo is what the program needs to take an undoable call back. No model sees it. */
+  undo?: string;
+  /** Found answers a lookup. */
+  found?: Found;
 };
 
 /** ToolState is where a program's tool stands with the owner. */
@@ -1030,6 +1051,16 @@ export type TurnRequest = {
 
 /** TurnState is how far a turn has come. */
 export type TurnState = "running" | "replied" | "stopped" | "failed";
+
+/** UndoneCall is a call that its program was asked to take back. */
+export type UndoneCall = {
+  turn: string;
+  conversation: string;
+  tool: string;
+  summary: string;
+  /** Problem says why it was not undone. It is untrusted. */
+  problem?: string;
+};
 
 /** Upload is a file from the owner's browser. */
 export type Upload = {
@@ -1305,4 +1336,6 @@ export const routes = {
   confirmTools: { path: "/v1/tools/confirm", access: "admin", streams: false } as Route<ToolHashes, None, false>,
   /** RemoveTool drops the tool of that name or hash. If it was confirmed, that reseals and restarts. */
   removeTool: { path: "/v1/tools/remove", access: "admin", streams: false } as Route<Ref, None, false>,
+  /** UndoTools has programs take back their calls of the named turn, or with an empty id of the last turn that has any. It gives the calls, latest first. */
+  undoTools: { path: "/v1/tools/undo", access: "owner", streams: false } as Route<Ref, UndoneCall[], false>,
 } as const;
