@@ -42,6 +42,9 @@ func boot() error {
 	}
 	_, channel, _ := strings.Cut(strings.TrimSpace(string(arguments)), ChannelArgument)
 	channel, _, _ = strings.Cut(channel, " ")
+	if channel == "drives" {
+		return serveTier0()
+	}
 	stream, err := openChannel(channel)
 	if err != nil {
 		return fmt.Errorf("open the channel to the host: %w", err)

@@ -13,8 +13,11 @@ import (
 // openChannel returns the stream to the host. Each kind calls announce as soon
 // as a copy of the machine could be reached.
 func openChannel(kind string) (io.ReadWriteCloser, error) {
-	if kind == "serial" {
+	switch kind {
+	case "serial":
 		return openSerial()
+	case "vsock":
+		return openVsock()
 	}
 	return nil, fmt.Errorf("unknown kind %q", kind)
 }

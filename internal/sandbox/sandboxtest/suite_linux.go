@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -118,7 +119,7 @@ func (f *fixture) script(text string, output io.Writer, arguments ...string) san
 	return sandbox.Command{
 		Argv:   append([]string{"/bin/sh", "-c", text, "sh"}, arguments...),
 		Env:    []string{"PROBE=" + f.probe()},
-		Stdout: output, Stderr: output, Timeout: time.Minute,
+		Stdout: output, Stderr: output, Timeout: patience(),
 	}
 }
 
@@ -183,10 +184,16 @@ func (f *fixture) content(c change.Change) string {
 	return strings.TrimSpace(string(data))
 }
 
+// patience is how long anything may take. On a slow machine, ALBERT_TEST_SLOWDOWN multiplies it.
+func patience() time.Duration {
+	factor, _ := strconv.Atoi(os.Getenv("ALBERT_TEST_SLOWDOWN")) // zero if it is not set
+	return time.Duration(max(factor, 1)) * time.Minute
+}
+
 // Eventually waits until done reports true, and fails the test if it never does.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(patience()); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting until " + what)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/javascript"
 )
 
 var (
@@ -23,7 +24,17 @@ const overheadMB = 384
 // work until the first sandbox is made; from then on it keeps one machine ready.
 // albertHome is absent from every sandbox, whatever the mounts say.
 func New(albertHome string, monitor Monitor) sandbox.Backend {
-	return newBackend(albertHome, monitor)
+	b := newBackend(albertHome, monitor)
+	if runner, ok := monitor.(javascript.Runner); ok {
+		return withScripts{b, runner}
+	}
+	return b
+}
+
+// withScripts is a back end whose monitor also has machines for scripts.
+type withScripts struct {
+	*backend
+	javascript.Runner
 }
 
 func newBackend(albertHome string, monitor Monitor) *backend {
