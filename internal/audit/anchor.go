@@ -8,8 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
+
+	"albert/internal/home"
 )
 
 // anchorSize is less than a disk sector, so rewriting the anchor in place is atomic.
@@ -30,10 +31,7 @@ type anchor struct {
 }
 
 // bootID is empty where the system does not tell.
-var bootID = sync.OnceValue(func() string {
-	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return strings.TrimSpace(string(id))
-})
+var bootID = sync.OnceValue(home.BootID)
 
 // anchorPath lies beside the log's folder, so that it outlives the folder.
 func anchorPath(dir string) string { return filepath.Clean(dir) + ".head" }

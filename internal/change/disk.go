@@ -65,6 +65,9 @@ func lookAt(dir int, name string) (state, error) {
 		}
 		return state{}, err
 	}
+	if !spelled(dir, name) {
+		return state{}, nil
+	}
 	found := stateOf(&stat)
 	if found.Kind == link {
 		target := make([]byte, unix.PathMax)

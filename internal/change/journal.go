@@ -1,13 +1,14 @@
 package change
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
+
+	"albert/internal/home"
 )
 
 // Journal lands change sets and keeps their undo records and the proposals.
@@ -34,7 +35,7 @@ type Journal struct {
 // landed. quota bounds the bytes kept for undo, and again those for proposals.
 func Open(dir string, quota int64) (*Journal, error) {
 	j := &Journal{
-		dir: dir, quota: quota, now: time.Now, boot: sync.OnceValue(bootID),
+		dir: dir, quota: quota, now: time.Now, boot: sync.OnceValue(home.BootID), // with none, every crash counts as a power loss
 		try: func(write func() error) error { return write() },
 	}
 	err := os.MkdirAll(dir, 0o700)
@@ -82,11 +83,6 @@ func (j *Journal) Usage() (used, quota int64) {
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
 
 var errClosed = errors.New("the undo journal is closed")
-
-func bootID() string {
-	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // with none, every crash counts as a power loss
-	return string(bytes.TrimSpace(id))
-}
 
 // stamp tells one version of a file from the next.
 type stamp struct {

@@ -1,15 +1,20 @@
 package change
 
 import (
+	"errors"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"albert/internal/libsystem"
 )
 
 // openDirect opens an absolute path, and fails if any part of it is a link.
-func openDirect(path string, flags int) (int, error) {
-	return unix.Open(path, flags|unix.O_CLOEXEC|unix.O_NOFOLLOW_ANY, 0)
-}
+func openDirect(path string, flags int) (int, error) { return libsystem.OpenExact(path, flags) }
+
+// spelled is false for a name that only the disk takes for an existing one. It
+// then counts as absent, and making it fails, so no rule is passed by respelling.
+func spelled(dir int, name string) bool { return libsystem.Spelled(dir, name) }
 
 const (
 	noReplace = unix.RENAME_EXCL
@@ -20,7 +25,16 @@ func renameAt(fromDir int, from string, toDir int, to string, how uint32) error 
 	return unix.RenameatxNp(fromDir, from, toDir, to, how)
 }
 
-func syncFileSystem(int) error { return unix.Sync() }
+// syncFileSystem also empties the drive's own cache, which sync does not.
+func syncFileSystem(fd int) error {
+	if err := unix.Sync(); err != nil {
+		return err
+	}
+	if _, err := unix.FcntlInt(uintptr(fd), unix.F_FULLFSYNC, 0); !errors.Is(err, unix.ENOTSUP) {
+		return err
+	}
+	return unix.Fsync(fd) // a network disk
+}
 
 // Now reads the clock that stamps files, for Set.Since.
 func Now() time.Time { return time.Now() }

@@ -14,6 +14,9 @@ func openDirect(path string, flags int) (int, error) {
 	})
 }
 
+// spelled is true of every name that is found, since Linux tells them all apart.
+func spelled(int, string) bool { return true }
+
 const (
 	noReplace = unix.RENAME_NOREPLACE
 	exchange  = unix.RENAME_EXCHANGE

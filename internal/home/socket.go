@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 )
@@ -76,9 +77,12 @@ func withAddress[T any](socket string, use func(address string) (T, error)) (T, 
 	if len(socket) <= maxSocketPath {
 		return use(socket)
 	}
+	var none T
+	if runtime.GOOS != "linux" {
+		return none, fmt.Errorf("its path is over %d bytes; set ALBERT_HOME to a shorter one", maxSocketPath)
+	}
 	dir, err := os.Open(filepath.Dir(socket))
 	if err != nil {
-		var none T
 		return none, err
 	}
 	defer dir.Close()

@@ -10,7 +10,7 @@ import (
 // SystemPaths lists where programs and the settings that they need may be.
 // Some will not exist. The rest of /etc is left out, since it holds secrets.
 func SystemPaths() []string {
-	return slices.Concat(under("/", "usr bin sbin lib lib32 lib64 libx32 nix/store"), under("/etc", `
+	return slices.Concat(under("/", "usr bin sbin lib lib32 lib64 libx32 nix/store "+macSystemPaths), under("/etc", `
 		alternatives ld.so.cache ld.so.conf ld.so.conf.d passwd group nsswitch.conf localtime timezone
 		os-release debian_version mime.types magic protocols services locale.alias terminfo fonts
 		ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates crypto-policies pki/ca-trust pki/tls/certs
@@ -33,13 +33,14 @@ func HiddenPaths(userHome string) []string {
 		.config/pip .config/containers/auth.json .cache/huggingface/token .codex/auth.json
 		.cargo/credentials .cargo/credentials.toml .m2/settings.xml .gradle/gradle.properties
 		.mozilla .thunderbird .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
-		.bash_history .zsh_history .local/share/fish/fish_history .Xauthority`))
+		.bash_history .zsh_history .local/share/fish/fish_history .Xauthority `+macHiddenInHome))
 }
 
+// under takes names between spaces. A space within a name follows a backslash.
 func under(dir, names string) []string {
-	paths := strings.Fields(names)
+	paths := strings.Fields(strings.ReplaceAll(names, `\ `, "\x00"))
 	for i, name := range paths {
-		paths[i] = path.Join(dir, name)
+		paths[i] = path.Join(dir, strings.ReplaceAll(name, "\x00", " "))
 	}
 	return paths
 }
@@ -83,6 +84,6 @@ func isSystemFolder(dir string) bool {
 	if parent := path.Dir(dir); Within(parent, "/usr/src") || Within(parent, "/usr/local/src") {
 		return false
 	}
-	return withinAnyFold(dir, under("/", "usr bin sbin lib lib32 lib64 libx32 etc boot nix snap var/spool System")) ||
-		slices.Contains(under("/", "home root Users opt var var/lib var/tmp tmp"), dir)
+	return withinAnyFold(dir, under("/", "usr bin sbin lib lib32 lib64 libx32 etc boot nix snap var/spool System "+macSystemFolders)) ||
+		slices.Contains(under("/", "home root Users opt var var/lib var/tmp tmp "+macSharedFolders), dir)
 }

@@ -49,9 +49,23 @@ func SystemRoots() []string {
 	return roots
 }
 
+// Nested is a Sandbox whose commands get their files from a second kernel, which
+// has them from mounts of the host's. Those are the ones that decide.
+type Nested interface {
+	HostMounts() ([]mountinfo.Mount, error)
+}
+
+// LayerChecker is a back end with no mount table, which checks the layers in its own way.
+type LayerChecker interface {
+	CheckMounts(ctx context.Context, mounts workspace.Mounts) error
+}
+
 // CheckMounts looks from inside a sandbox, and reports every way in which its
-// mounts differ from the declared layers.
+// mounts differ from the declared layers. Of a Nested one it reads the host's table.
 func CheckMounts(ctx context.Context, backend Backend, mounts workspace.Mounts) error {
+	if checker, ok := backend.(LayerChecker); ok {
+		return checker.CheckMounts(ctx, mounts)
+	}
 	const script = `printf '%s\0' "$HOME"
 for mask; do if [ -e "$mask" ]; then printf '%s\0' "$mask"; fi; done
 cat /proc/self/mountinfo`
@@ -71,6 +85,9 @@ cat /proc/self/mountinfo`
 	if err != nil {
 		return err
 	}
+	if ran.hostMounts != nil {
+		table = ran.hostMounts
+	}
 	if ran.imaged {
 		table, mounts = withoutImage(table, mounts)
 	}
@@ -82,9 +99,10 @@ cat /proc/self/mountinfo`
 }
 
 type scriptResult struct {
-	output  string
-	changes []change.Change
-	imaged  bool
+	output     string
+	changes    []change.Change
+	imaged     bool
+	hostMounts []mountinfo.Mount
 }
 
 func runScript(ctx context.Context, backend Backend, mounts workspace.Mounts, script string, arguments ...string) (scriptResult, error) {
@@ -104,7 +122,13 @@ func runScript(ctx context.Context, backend Backend, mounts workspace.Mounts, sc
 	if exit.Code != 0 {
 		return scriptResult{}, fmt.Errorf("a test command ended with status %d: %q", exit.Code, stderr.String())
 	}
+	var hostMounts []mountinfo.Mount
+	if nested, ok := box.(Nested); ok {
+		if hostMounts, err = nested.HostMounts(); err != nil {
+			return scriptResult{}, err
+		}
+	}
 	set, err := box.CopyOut()
 	_, imaged := box.(Imaged)
-	return scriptResult{stdout.String(), set.Changes, imaged}, err
+	return scriptResult{stdout.String(), set.Changes, imaged, hostMounts}, err
 }

@@ -1,10 +1,11 @@
 package workspace
 
-import "golang.org/x/sys/unix"
+import "albert/internal/libsystem"
 
-func openNoLinks(name string) (int, error) { return unix.Open(name, openFlags|unix.O_NOFOLLOW_ANY, 0) }
+func openNoLinks(name string) (int, error) { return libsystem.OpenExact(name, openFlags) }
 
 // watcher notices nothing here, so the folders are read again for each question.
+// FSEvents reports late, and a secret must be hidden from the moment it is made.
 type watcher struct{}
 
 func newWatcher() *watcher                                { return nil }

@@ -42,6 +42,9 @@ func confine(memoryMB, cpuSeconds int, calls ...string) error {
 	return seccomp.LoadFilter(seccomp.Filter{NoNewPrivs: true, Flag: seccomp.FilterFlagTSync, Policy: policy(calls...)})
 }
 
+// limitMemory has nothing to do, since confine has the kernel do it.
+func limitMemory(*os.Process, int) (stop func()) { return func() {} }
+
 // policy allows what the Go runtime needs to compute, and the given calls.
 func policy(calls ...string) seccomp.Policy {
 	return seccomp.Policy{

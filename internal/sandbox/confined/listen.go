@@ -35,6 +35,7 @@ func Listen(ctx context.Context, name string, listener *os.File, limits Limits, 
 	if err := child.Start(); err != nil {
 		return fmt.Errorf("start the %s process: %w", name, err)
 	}
+	defer limitMemory(child.Process, limits.MemoryMB)()
 	err = talk(from, to)
 	stop()
 	_ = child.Wait() // it was killed, or says why not

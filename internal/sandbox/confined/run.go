@@ -49,7 +49,11 @@ func Run(ctx context.Context, name string, input io.Reader, limits Limits) ([]by
 		return nil, err
 	}
 	child.Stdin, child.Stdout, child.Stderr = input, output, reason
-	err = child.Run()
+	if err = child.Start(); err == nil {
+		unwatch := limitMemory(child.Process, limits.MemoryMB)
+		err = child.Wait()
+		unwatch()
+	}
 
 	var exit *exec.ExitError
 	switch {

@@ -35,7 +35,6 @@ func (b *box) translate(texts []string) []string {
 }
 
 func (b *box) environment(extra []string) []string {
-	// Toolchains are read through their links in the mirror, so every variable can be translated.
 	env := sandbox.Environment(b.mirror.root+b.home, b.Mounts.System, append([]string{"TMPDIR=/tmp", "LC_CTYPE=en_US.UTF-8"}, extra...))
 	return b.translate(env)
 }

@@ -84,21 +84,20 @@ func measure(dir folder, since time.Time, q *quota) error {
 	names, _ := dir.names()
 	for _, name := range names {
 		stat, err := dir.lstat(name)
-		switch {
-		case err != nil:
-			continue
-		case kindOf(&stat) != unix.S_IFDIR:
-			if time.Unix(stat.Ctim.Unix()).After(since) {
-				err = q.take(stat.Size)
-			}
-		default:
-			if inner, failed := dir.enter(name); failed == nil {
-				err = measure(inner, since, q)
-				inner.close()
+		if err == nil && time.Unix(stat.Ctim.Unix()).After(since) {
+			if err := q.take(stat.Size); err != nil {
+				return err
 			}
 		}
-		if err != nil {
-			return err
+		if kindOf(&stat) != unix.S_IFDIR {
+			continue
+		}
+		if inner, err := dir.enter(name); err == nil {
+			err = measure(inner, since, q)
+			inner.close()
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -30,12 +30,16 @@ func (m mirror) path(path string) string {
 func (m mirror) inward(text string) string {
 	var out strings.Builder
 	for i := range len(text) {
-		if text[i] == '/' && slices.ContainsFunc(m.places, func(place string) bool { return begins(text[i:], place) }) && startsWord(text[:i]) {
+		if text[i] == '/' && m.covers(text[i:]) && startsWord(text[:i]) {
 			out.WriteString(m.root)
 		}
 		out.WriteByte(text[i])
 	}
 	return out.String()
+}
+
+func (m mirror) covers(text string) bool {
+	return !strings.HasPrefix(text, m.root) && slices.ContainsFunc(m.places, func(place string) bool { return begins(text, place) })
 }
 
 func begins(text, place string) bool {
