@@ -17,9 +17,6 @@ var (
 	errHung      = errors.New("the virtual machine did not finish in time")
 )
 
-// overheadMB is a machine's memory beyond its sandbox's limits: for the kernel and Albert.
-const overheadMB = 384
-
 // New returns the back end, which closes monitor when it is closed. It does no
 // work until the first sandbox is made; from then on it keeps one machine ready.
 // albertHome is absent from every sandbox, whatever the mounts say.
@@ -76,8 +73,7 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	if err != nil {
 		return nil, err
 	}
-	// What commands write is kept in the machine's memory.
-	memoryMB := plan.claim.Limits.MemoryMB + plan.claim.Limits.DiskMB + overheadMB
+	memoryMB := plan.memoryMB()
 	for {
 		m, wasSpare := b.take(memoryMB)
 		if m == nil {

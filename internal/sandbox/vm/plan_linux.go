@@ -47,6 +47,12 @@ func newPlan(spec sandbox.Spec, albertHome string) (*plan, error) {
 	return p, p.shareOwnFolders(spec)
 }
 
+// memoryMB has room for what commands write, and for the kernel and Albert.
+func (p *plan) memoryMB() int {
+	const overheadMB = 384
+	return p.claim.Limits.MemoryMB + p.claim.Limits.DiskMB + overheadMB
+}
+
 func isBelowRoot(name string) bool {
 	return filepath.IsAbs(name) && filepath.Clean(name) == name && name != "/" && !strings.Contains(name, "\x00")
 }
