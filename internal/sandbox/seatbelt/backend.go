@@ -15,6 +15,8 @@ import (
 	"albert/internal/sandbox"
 )
 
+const name = "seatbelt"
+
 var (
 	errClosed    = errors.New("the sandbox back end is closed")
 	errDestroyed = errors.New("the sandbox was destroyed")
@@ -34,12 +36,6 @@ type kernel interface {
 	connected(pid, from, to int) bool
 }
 
-// New returns the back end. No command can read albertHome, whatever the mounts say.
-func New(albertHome string) sandbox.Backend {
-	// Albert's home has a space in its path, which would break unquoted commands.
-	return newBackend(albertHome, "/private/var/tmp", thisKernel())
-}
-
 func newBackend(albertHome, callsDir string, k kernel) *backend {
 	b := &backend{albertHome: albertHome, callsDir: callsDir, kernel: k}
 	b.life, b.end = context.WithCancelCause(context.Background())
@@ -48,7 +44,7 @@ func newBackend(albertHome, callsDir string, k kernel) *backend {
 
 type backend struct {
 	albertHome, callsDir string
-	kernel               kernel // nil unless this is a Mac
+	kernel               kernel
 	life                 context.Context
 	end                  context.CancelCauseFunc
 	swept                sync.Once
@@ -57,7 +53,7 @@ type backend struct {
 	boxes sync.WaitGroup
 }
 
-func (*backend) Name() string { return "seatbelt" }
+func (*backend) Name() string { return name }
 
 func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	box, err := b.create(ctx, spec)
@@ -68,10 +64,7 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 }
 
 func (b *backend) create(ctx context.Context, spec sandbox.Spec) (*box, error) {
-	switch {
-	case b.kernel == nil:
-		return nil, fmt.Errorf("%w: only macOS has Seatbelt; choose another with `albert sandbox use`", sandbox.ErrUnavailable)
-	case spec.Lasting != sandbox.Lasting{}:
+	if spec.Lasting != (sandbox.Lasting{}) {
 		return nil, errJail
 	}
 	albertHome, _ := filepath.EvalSymlinks(b.albertHome) // a missing one needs no hiding

@@ -7,11 +7,16 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/libsystem"
+	"albert/internal/sandbox"
 )
 
-type darwin struct{}
+// New returns the back end. No command can read albertHome, whatever the mounts say.
+func New(albertHome string) sandbox.Backend {
+	// Albert's home has a space in its path, which would break unquoted commands.
+	return newBackend(albertHome, "/private/var/tmp", darwin{})
+}
 
-func thisKernel() kernel { return darwin{} }
+type darwin struct{}
 
 func (darwin) launcher(p *profile) ([]string, error) {
 	return append([]string{"/usr/bin/sandbox-exec"}, p.arguments()...), libsystem.KeepDescriptors()
