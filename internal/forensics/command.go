@@ -80,13 +80,17 @@ func oneArgument(command *cobra.Command, args []string) error {
 func (a *app) folder() string { return filepath.Join(a.home, home.Quarantine) }
 
 func (a *app) key() (*age.X25519Identity, error) {
-	if quarantine.Joined(a.folder()) {
-		fmt.Fprintln(a.err, "Another user keeps new evidence. Read it as that user: sudo -u albert-forensics albert-forensics list")
-	}
 	if a.keyFile != "" {
 		return readKey(a.keyFile)
 	}
 	key, _, err := findKey(a.home)
+	if quarantine.Joined(a.folder()) {
+		const remedy = "read it as that user, as in `sudo -u albert-forensics albert-forensics list`"
+		if err != nil {
+			return nil, errors.New("another user keeps the evidence; " + remedy)
+		}
+		fmt.Fprintln(a.err, "Another user keeps new evidence; "+remedy+".")
+	}
 	return key, err
 }
 

@@ -51,7 +51,7 @@ func (a *app) join(socket string) error {
 	if err := a.link(socket); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.out, "New evidence goes to user %d, who alone has the key to %s.\n", keeper, visible.Line(recipient))
+	fmt.Fprintf(a.out, "New evidence goes to user %d, who alone has its key.\n", keeper)
 	if changed {
 		fmt.Fprintln(a.out, "Run `albert seal` to accept that key. Earlier evidence stays where it is, with its own key.")
 	}

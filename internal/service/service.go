@@ -65,6 +65,8 @@ type Service struct {
 	Active, Log Command
 	// ownLine is the part of Text that names the home folder.
 	ownLine string
+	// enabledLink, if set, is the link that enabling a unit of this name makes.
+	enabledLink string
 }
 
 // New describes the service for an operating system, as runtime.GOOS names it.
@@ -96,6 +98,9 @@ func (s Spec) environment() [][2]string {
 func (s Service) Installed() (bool, error) {
 	text, err := os.ReadFile(s.Path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && s.packagedUnitEnabled():
+		return false, errors.New("the package's own unit is enabled; see `systemctl --user status albert`, " +
+			"or run `systemctl --user disable --now albert` before `albert service install`")
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err != nil:
@@ -106,6 +111,12 @@ func (s Service) Installed() (bool, error) {
 		return false, fmt.Errorf("%s serves another home folder; uninstall it with ALBERT_HOME set to that one", s.Path)
 	}
 	return true, nil
+}
+
+// packagedUnitEnabled follows the link, since one to a file that is gone enables nothing.
+func (s Service) packagedUnitEnabled() bool {
+	_, err := os.Stat(s.enabledLink)
+	return err == nil
 }
 
 // Write saves the description, in place of an earlier one for the same home.

@@ -115,3 +115,15 @@ func TestACommandSurvivesTheShell(t *testing.T) {
 		t.Errorf("got %q, %v", output, err)
 	}
 }
+
+func TestAnEnabledPackagedUnitIsNotTakenForNoService(t *testing.T) {
+	s, err := New("linux", awkwardSpec(t, "file"))
+	Must(t, err)
+	packaged := filepath.Join(t.TempDir(), unitName)
+	Must(t, os.MkdirAll(filepath.Dir(s.enabledLink), 0o700))
+	Must(t, os.Symlink(packaged, s.enabledLink))
+	_, err = s.Installed()
+	Must(t, err)
+	Must(t, os.WriteFile(packaged, []byte(PackagedUnit("/usr/bin/albert")), 0o600))
+	WantError(t, s.Write(), "systemctl --user status albert")
+}

@@ -76,6 +76,8 @@ func userUnit(s Spec) Service {
 		Linger: Command{"loginctl", "enable-linger", fmt.Sprint(s.UID)},
 		Active: systemctl("is-active", unitName),
 		Log:    Command{"journalctl", "--user", "-u", unitName},
+
+		enabledLink: filepath.Join(s.UserConfig, "systemd", "user", "default.target.wants", unitName),
 	}
 }
 
