@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -100,32 +101,29 @@ func checkMachine() error {
 }
 
 func assemble(ctx context.Context, stage string, o Options) error {
-	system := filepath.Join(stage, "system.tar")
-	if err := create(system, func(w io.Writer) error { return bootstrap(ctx, stage, o, w) }); err != nil {
-		return err
-	}
-	archive, err := os.Open(system)
+	system, err := os.Create(filepath.Join(stage, "system.tar"))
 	if err != nil {
 		return err
 	}
-	defer archive.Close()
+	defer system.Close()
+	root, err := os.Create(filepath.Join(stage, "root.tar"))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := bootstrap(ctx, stage, o, system); err != nil {
+		return err
+	}
+	if err := split(fromStart(system), stage, root); err != nil {
+		return err
+	}
 	// LZ4 costs the least to read, which counts under emulation.
 	squash := exec.CommandContext(ctx, "mksquashfs", "-", filepath.Join(stage, rootFile), "-tar", "-comp", "lz4", "-no-xattrs", "-quiet", "-no-progress")
-	root, err := squash.StdinPipe()
-	if err != nil {
-		return err
-	}
-	splitErr := make(chan error, 1)
-	go func() { splitErr <- errors.Join(split(archive, stage, root), root.Close()) }()
-	if err := run(ctx, squash, o.Progress); err != nil {
-		<-splitErr // a broken pipe, at most
-		return err
-	}
-	if err := <-splitErr; !errors.Is(err, os.ErrClosed) {
-		return err
-	}
-	return nil
+	squash.Stdin = fromStart(root)
+	return run(ctx, squash, o.Progress)
 }
+
+func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, math.MaxInt64) }
 
 // bootstrap installs Debian in a user namespace, and writes it out as an archive.
 func bootstrap(ctx context.Context, stage string, o Options, archive io.Writer) error {

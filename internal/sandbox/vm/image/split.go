@@ -12,11 +12,11 @@ import (
 )
 
 // leftOut lists what the root goes without: whatever tells of the machine that
-// built it, and what no sandbox shows.
+// built it, and what no sandbox needs. The list of installed packages stays.
 func leftOut() []string {
 	return []string{
 		"/etc/apt", "/etc/hostname", "/etc/resolv.conf", "/etc/machine-id", "/etc/mailname",
-		"/boot", "/dev", "/home", "/root", "/run", "/tmp", "/var",
+		"/boot", "/dev", "/home", "/root", "/run", "/tmp", "/var/cache", "/var/lib/apt", "/var/log",
 	}
 }
 

@@ -120,10 +120,5 @@ func identity(pid int) string {
 	if len(fields) <= startTime {
 		return ""
 	}
-	return fmt.Sprint(pid, " ", fields[startTime], " ", bootID())
-}
-
-func bootID() string {
-	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // every Linux has it
-	return strings.TrimSpace(string(id))
+	return fmt.Sprint(pid, " ", fields[startTime], " ", home.BootID())
 }

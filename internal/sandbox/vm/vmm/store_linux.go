@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/guest/vmguest"
+	"albert/internal/home"
 	"albert/internal/sandbox/vm/image"
 )
 
@@ -66,7 +67,7 @@ func (s *Store) Snapshot(ctx context.Context, r Recipe) (dir string, err error) 
 		return "", err
 	}
 	// After a reboot the processor may be another, and unsynced files may be torn.
-	key := sha256.Sum256(fmt.Appendln(nil, s.image.Hash, versions(self, r.Program), r.Settings, bootID()))
+	key := sha256.Sum256(fmt.Appendln(nil, s.image.Hash, versions(self, r.Program), r.Settings, home.BootID()))
 	generation := fmt.Sprintf("%x-", key[:8])
 	dir = filepath.Join(s.dir, snapshotsFolder, fmt.Sprint(generation, r.MemoryMB))
 	if _, err := os.Stat(dir); err == nil && s.snapshots[dir] != nil {

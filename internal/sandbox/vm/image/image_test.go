@@ -1,0 +1,58 @@
+package image
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"albert/internal/home/hometest"
+)
+
+func TestHashCoversEveryFile(t *testing.T) {
+	i := Image{Dir: t.TempDir()}
+	hometest.WantError(t, i.Verify(), "no such file", "albert sandbox build-image")
+	for _, name := range i.Files() {
+		hometest.Must(t, os.WriteFile(name, []byte("a"), 0o644))
+	}
+	if err := i.Verify(); !errors.Is(err, ErrChanged) {
+		t.Errorf("with no hash pinned: %v", err)
+	}
+	i.Hash = hometest.Value(Sum(i.Dir))
+	for _, name := range i.Files() {
+		hometest.Must(t, i.Verify())
+		hometest.Must(t, os.WriteFile(name, []byte("b"), 0o644))
+		if err := i.Verify(); !errors.Is(err, ErrChanged) {
+			t.Errorf("with %s changed: %v", name, err)
+		}
+		hometest.Must(t, os.WriteFile(name, []byte("a"), 0o644))
+	}
+}
+
+func TestOnlyPackageNamesAreTaken(t *testing.T) {
+	hometest.Must(t, checkPackages([]string{"g++", "python3.13", "libc6-dev", "7zip"}))
+	for _, name := range []string{"", "a,b", "a b", "./own.deb", "?essential", "--help", "git-", "Git", "git\n"} {
+		_, err := Build(t.Context(), t.TempDir(), Options{Packages: []string{name}})
+		hometest.WantError(t, err, "is not the name of a Debian package")
+	}
+}
+
+func TestMirrorsAreTheMachinesOrDebians(t *testing.T) {
+	for targets, want := range map[string][2]string{
+		"":                                  {"http://deb.debian.org/debian", "http://deb.debian.org/debian-security"},
+		"Ubuntu http://example.com/ubuntu/": {"http://deb.debian.org/debian", "http://deb.debian.org/debian-security"},
+		"Debian Backports http://b.test/\nDebian http://a.test/\nDebian http://c.test/\nDebian-Security http://s.test/\n": {"http://a.test/", "http://s.test/"},
+	} {
+		got := strings.ReplaceAll(sourcesFrom(targets), "deb [signed-by="+keyring+"] ", "")
+		if got != want[0]+" trixie main\n"+want[1]+" trixie-security main\n" {
+			t.Errorf("%q gave %q", targets, got)
+		}
+	}
+}
+
+func TestAptKeepsItsProxyButNotItsLeniency(t *testing.T) {
+	const proxy = "Acquire::HTTP::Proxy \"http://proxy.test:3128\";\n"
+	if got := transportFrom("Acquire::AllowInsecureRepositories \"1\";\n" + proxy); got != proxy {
+		t.Errorf("got %q", got)
+	}
+}
