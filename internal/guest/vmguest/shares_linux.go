@@ -149,10 +149,13 @@ func (n *node) Readdir(context.Context) (fs.DirStream, syscall.Errno) {
 
 func (n *node) Readlink(context.Context) ([]byte, syscall.Errno) { return []byte(n.entry.Target), 0 }
 
-// Open tells the kernel that it need not ask again, to open or to close.
+// Open tells the kernel that it need not ask again.
 func (*node) Open(context.Context, uint32) (fs.FileHandle, uint32, syscall.Errno) {
 	return nil, 0, syscall.ENOSYS
 }
+
+// Flush does likewise.
+func (*node) Flush(context.Context, fs.FileHandle) syscall.Errno { return syscall.ENOSYS }
 
 func (n *node) Read(_ context.Context, _ fs.FileHandle, into []byte, offset int64) (fuse.ReadResult, syscall.Errno) {
 	answer, errno := n.ask(wire.Query{Verb: wire.Read, Offset: offset, Size: int64(len(into))})
