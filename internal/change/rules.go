@@ -38,10 +38,7 @@ func (p *planner) held(path string) string {
 func (p *planner) inBareRepository(path string) bool {
 	dir := p.tree.root
 	for next := range strings.SplitSeq(path[1:], "/") {
-		has := func(name string) bool {
-			child, err := dir.child(name)
-			return strings.EqualFold(next, name) || err == nil && child.exists()
-		}
+		has := func(name string) bool { return strings.EqualFold(next, name) || dir.holds(name) }
 		if has("HEAD") && (has("commondir") || has("objects") && has("refs")) {
 			return true
 		}

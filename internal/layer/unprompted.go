@@ -9,7 +9,7 @@ import (
 // agent may run this file, or what it names, without being told to.
 func RunsUnprompted(name string) bool {
 	parent := ""
-	for element := range strings.SplitSeq(strings.ToLower(name), "/") {
+	for element := range strings.SplitSeq(Fold(name), "/") {
 		if unpromptedElement(parent, element) {
 			return true
 		}

@@ -22,7 +22,7 @@ const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-
 // hook folders, included settings, and the links that lead to either.
 type Hooks struct {
 	view   *View
-	places map[string]bool
+	places map[string]bool // folded, since a Mac finds them under other spellings
 }
 
 // Hooks reads the settings of every repository in and around the view's folders.
@@ -47,7 +47,7 @@ func (v *View) Hooks() *Hooks {
 
 // Cover reports whether name is one of the places or lies in one.
 func (h *Hooks) Cover(name string) bool {
-	for ; len(h.places) > 0 && len(name) > 1; name = filepath.Dir(name) {
+	for name = layer.Fold(name); len(h.places) > 0 && len(name) > 1; name = filepath.Dir(name) {
 		if h.places[name] {
 			return true
 		}
@@ -57,6 +57,7 @@ func (h *Hooks) Cover(name string) bool {
 
 // Below reports whether a link at name would give one of the places new content.
 func (h *Hooks) Below(name string) bool {
+	name = layer.Fold(name)
 	for place := range h.places {
 		if layer.Within(place, name) {
 			return true
@@ -90,7 +91,7 @@ func (h *Hooks) reach(name string) string {
 
 func (h *Hooks) add(name string) {
 	if h.view.layers.Of(name).Layer == layer.Workspace {
-		h.places[name] = true
+		h.places[layer.Fold(name)] = true
 	}
 }
 
