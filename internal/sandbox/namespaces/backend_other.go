@@ -18,7 +18,7 @@ func (unsupported) Name() string { return name }
 func (unsupported) Close() error { return nil }
 
 func (unsupported) Create(context.Context, sandbox.Spec) (sandbox.Sandbox, error) {
-	return nil, fmt.Errorf("%w: only Linux has namespaces; run Albert in a Linux virtual machine", sandbox.ErrUnavailable)
+	return nil, fmt.Errorf("%w: only Linux has namespaces; run Albert in a Lima virtual machine", sandbox.ErrUnavailable)
 }
 
 // Orphans lists none, since no guest runs here.

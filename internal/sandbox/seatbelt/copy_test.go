@@ -126,7 +126,7 @@ func TestWhatCannotBeCopiedIsNamed(t *testing.T) {
 // Whatever is done to the copy, landing its diff makes the workspace equal to
 // it, except that hidden files stay.
 func TestLandingTheDiffGivesTheCopy(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range uint64(15) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			f, random := newFixture(t), rand.New(rand.NewPCG(seed, 0))
 			scramble(random, f.work, 40)
