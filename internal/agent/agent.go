@@ -45,8 +45,11 @@ type Agent struct {
 	work sync.WaitGroup
 
 	mu sync.Mutex
-	// live holds the running turn of each conversation.
+	// live holds the running turn of each conversation, until its end is stored.
 	live map[string]*turn
+	// arrears are the writes that the store has yet to take. While retrying, a timer is set for them.
+	arrears  []func() error
+	retrying bool
 	// draining refuses new turns; parking also pauses running ones between steps.
 	draining, parking bool
 	// lastPrompt is the system prompt that the audit log last got.
@@ -120,7 +123,7 @@ func (a *Agent) StartFrom(origin Origin, request api.TurnRequest) (api.Turn, err
 		state.Attachments = append(state.Attachments, a.Dispatcher.Scrub(attachment.Name))
 		talk.Labels = talk.Labels.Raise(gate.Private | gate.Untrusted)
 	}
-	t, err := a.newTurn(talk, conversation.Turn{Turn: state, AuditSeq: a.Dispatcher.Audit.Head()}, request.Wait)
+	t, err := a.newTurn(talk, conversation.Turn{Turn: state, AuditSeq: a.Dispatcher.Audit.Head()}, request.Wait, 0)
 	if err != nil {
 		return api.Turn{}, err
 	}
@@ -137,9 +140,11 @@ func (a *Agent) StartFrom(origin Origin, request api.TurnRequest) (api.Turn, err
 // admit finds or makes the conversation of a new turn. It needs a.mu.
 func (a *Agent) admit(channel gate.Channel, request api.TurnRequest) (conversation.Conversation, error) {
 	var none conversation.Conversation
-	switch {
+	switch owed := a.payArrears(); {
 	case a.draining:
 		return none, api.ErrRestarting
+	case owed != nil:
+		return none, owed
 	case len(a.live) >= maxRunningTurns:
 		return none, api.Conflict("%d turns are running, which is the limit; wait for one to end", maxRunningTurns)
 	case request.Conversation == "":
@@ -248,4 +253,5 @@ func (a *Agent) Drain(ctx context.Context, park bool) {
 	a.queue.close()
 	defer context.AfterFunc(ctx, func() { a.kill(errShutdown) })()
 	a.work.Wait()
+	a.giveUpArrears()
 }

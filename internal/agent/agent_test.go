@@ -102,7 +102,7 @@ func TestAMessageThatIsDeliveredTwiceStartsOneTurn(t *testing.T) {
 }
 
 func TestAWatcherThatComesBackGetsEachEventOnce(t *testing.T) {
-	f := newFeed(api.Turn{})
+	f := newFeed(api.Turn{}, 0)
 	for _, word := range []string{"one ", "two ", "three"} {
 		f.say(word, false)
 	}

@@ -23,12 +23,13 @@ type feed struct {
 // firstEventID comes from the clock, so that ids also rise across a restart.
 func firstEventID() int64 { return time.Now().UnixMicro() }
 
-func newFeed(state api.Turn) *feed {
+// newFeed goes on from the last event before a restart, whatever the clock says.
+func newFeed(state api.Turn, lastEvent int64) *feed {
 	first := state
 	first.Calls = slices.Clone(state.Calls)
 	return &feed{
 		state: state, reply: []byte(state.Reply), grown: make(chan struct{}),
-		events: []api.Event{{ID: firstEventID(), Type: api.EventTurn, Turn: &first}},
+		events: []api.Event{{ID: max(firstEventID(), lastEvent+1), Type: api.EventTurn, Turn: &first}},
 	}
 }
 
@@ -41,6 +42,12 @@ func (f *feed) emit(event api.Event) {
 	f.events = append(f.events, event)
 	close(f.grown)
 	f.grown = make(chan struct{})
+}
+
+func (f *feed) lastEvent() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.events[len(f.events)-1].ID
 }
 
 func (f *feed) snapshot() api.Turn {
@@ -115,6 +122,7 @@ func (f *feed) Ask(card api.Approval) {
 func (f *feed) close(final api.Turn) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.state.State, f.state.Error, f.state.Report = final.State, final.Error, final.Report
 	if final.State != api.TurnRunning {
 		f.emit(api.Event{Type: api.EventDone, Turn: &final})
 	}

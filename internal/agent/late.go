@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"albert/api"
 	"albert/internal/alert"
+	"albert/internal/clock"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/gate"
@@ -38,7 +38,7 @@ func (a *Agent) attempt(ctx context.Context, queued queuedCall) (settled bool, e
 	if talk.Halted {
 		return drop("turn-ended", "Its conversation was halted.")
 	}
-	if time.Now().After(queued.Expires) {
+	if clock.Expired(queued.Expires, queueLifetime) {
 		return drop("judge-unreachable", "The judge was not back within an hour.")
 	}
 	results, cause := a.Dispatcher.Step(ctx, from, []dispatch.Request{queued.Request})
@@ -61,22 +61,27 @@ func (a *Agent) settle(queued queuedCall, result dispatch.Result, labels gate.La
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	line := result.Line
-	var err error
 	if t := a.find(queued.Turn); t != nil {
 		t.Show(line)
 	} else {
 		line.Late = true
-		err = errors.Join(a.amend(queued.Turn, line), a.alertLate(queued.Conversation, line))
 	}
 	news := conversation.News{
 		Text:   fmt.Sprintf("Your pending call %s %s has ended as %s.\n%s", line.Tool, line.Summary, line.Outcome, result.Text),
 		Labels: labels,
 	}
-	if line.Late {
-		news.Calls = []api.Call{line}
-	}
-	_, removal := a.Conversations.DB.Exec(`DELETE FROM queued_calls WHERE id = ?`, queued.ID)
-	return errors.Join(err, removal, a.Conversations.Tell(queued.Conversation, news))
+	return a.insist(func() error {
+		if line.Late {
+			news.Calls = []api.Call{line}
+			if err := errors.Join(a.amend(queued.Turn, line), a.alertLate(queued.Conversation, line)); err != nil {
+				return err
+			}
+		}
+		if _, err := a.Conversations.DB.Exec(`DELETE FROM queued_calls WHERE id = ?`, queued.ID); err != nil {
+			return err
+		}
+		return a.Conversations.Tell(queued.Conversation, news)
+	})
 }
 
 func (a *Agent) amend(turn string, line api.Call) error {

@@ -9,6 +9,7 @@ import (
 
 	"albert/api"
 	"albert/internal/approval"
+	"albert/internal/clock"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/gate"
@@ -24,6 +25,7 @@ type bookmark struct {
 	OwnerPresent bool         `json:"owner_present"`
 	Steps        int          `json:"steps"`
 	Time         time.Time    `json:"time"`
+	LastEvent    int64        `json:"last_event,omitempty"`
 	// Step and Card are set if a call waits for the owner.
 	Step      *step        `json:"step,omitempty"`
 	Card      api.Approval `json:"card,omitzero"`
@@ -35,7 +37,7 @@ type bookmark struct {
 func (t *turn) park(cause error) json.RawMessage {
 	mark := bookmark{
 		Channel: t.calls.Channel, Permit: t.calls.Permit, OwnerPresent: t.calls.OwnerPresent,
-		Steps: t.steps, Time: time.Now(), Outbox: t.outbox, Reviewing: t.reviewing,
+		Steps: t.steps, Time: time.Now(), LastEvent: t.lastEvent(), Outbox: t.outbox, Reviewing: t.reviewing,
 	}
 	var parked *dispatch.Parked
 	switch {
@@ -76,7 +78,7 @@ func (a *Agent) resume(stored conversation.Turn) error {
 	if err != nil {
 		return err
 	}
-	t, err := a.newTurn(talk, stored, mark.OwnerPresent)
+	t, err := a.newTurn(talk, stored, mark.OwnerPresent, mark.LastEvent)
 	if err != nil {
 		return err
 	}
@@ -109,7 +111,7 @@ func (t *turn) goOn(mark bookmark, question *approval.Question) error {
 		default:
 			t.step.Requests[len(t.step.Results)].Given = &dispatch.Given{Card: mark.Card, Answer: answer}
 		}
-	} else if time.Since(mark.Time) > pauseLifetime {
+	} else if clock.Expired(mark.Time.Add(pauseLifetime), pauseLifetime) {
 		return errShutdown
 	}
 	if err := t.unpark(); err != nil {
@@ -140,11 +142,9 @@ func (a *Agent) closeCrashed(stored conversation.Turn) error {
 		stored.Notices = append(stored.Notices, fmt.Sprintf("This receipt may be short, because the audit log is damaged: %v", err))
 	}
 	stored.State, stored.Error = api.TurnFailed, "Albert went down during this turn."
-	news := conversation.News{Text: "The last turn was cut off by a crash. Check before you repeat any of its calls."}
-	var account []string
+	news := conversation.News{Text: cutOff("a crash", lines)}
 	for _, line := range lines {
 		stored.Calls = withLine(stored.Calls, line)
-		account = append(account, fmt.Sprintf("\n%s %s: %s", line.Tool, line.Summary, line.Outcome))
 		if line.Outcome == api.Unknown {
 			line.Late = true
 			news.Calls = append(news.Calls, line)
@@ -153,6 +153,15 @@ func (a *Agent) closeCrashed(stored conversation.Turn) error {
 			}
 		}
 	}
-	news.Text += strings.Join(account, "")
 	return errors.Join(a.Conversations.Tell(stored.Conversation, news), a.Conversations.PutTurn(stored))
+}
+
+// cutOff tells the agent of calls that its history may lack.
+func cutOff(by string, lines []api.Call) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "The last turn was cut off by %s. Check before you repeat any of its calls.", by)
+	for _, line := range lines {
+		fmt.Fprintf(&text, "\n%s %s: %s", line.Tool, line.Summary, line.Outcome)
+	}
+	return text.String()
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"albert/internal/gate"
 	"albert/internal/model"
 	"albert/internal/reporter"
+	"albert/internal/store"
 	"albert/internal/usage"
 )
 
@@ -41,16 +43,18 @@ type turn struct {
 	reviewing bool
 	// bookmarked says that the store still has the turn as parked.
 	bookmarked bool
+	// untold says that the store failed, so the history may lack calls that ran.
+	untold bool
 	// compactionFailed stops a failing summary from being tried at every step.
 	compactionFailed bool
 }
 
-func (a *Agent) newTurn(talk conversation.Conversation, stored conversation.Turn, ownerPresent bool) (*turn, error) {
+func (a *Agent) newTurn(talk conversation.Conversation, stored conversation.Turn, ownerPresent bool, lastEvent int64) (*turn, error) {
 	history, err := a.Conversations.Messages(talk)
 	if err != nil {
 		return nil, err
 	}
-	t := &turn{feed: newFeed(stored.Turn), agent: a, talk: talk, history: history, auditSeq: stored.AuditSeq}
+	t := &turn{feed: newFeed(stored.Turn, lastEvent), agent: a, talk: talk, history: history, auditSeq: stored.AuditSeq}
 	t.ctx, t.cancel = context.WithCancelCause(usage.WithTally(a.life, t.count))
 	t.calls = &dispatch.Turn{
 		ID: stored.ID, Conversation: talk.ID, Channel: talk.Channel, Labels: talk.Labels,
@@ -132,6 +136,7 @@ func (t *turn) save(progress conversation.Progress) error {
 	t.talk.Labels, t.talk.Shared = t.talk.Labels.Raise(t.calls.Labels), t.calls.Shared
 	progress.Conversation = t.talk
 	if err := t.agent.Conversations.Save(progress); err != nil {
+		t.untold = true
 		return fmt.Errorf("store the conversation: %w", err)
 	}
 	t.history = append(t.history, progress.Messages...)
@@ -178,13 +183,26 @@ func (t *turn) end(cause error) {
 		final.State, final.Error = api.TurnFailed, a.Dispatcher.Scrub(cause.Error())
 	}
 	stored := conversation.Turn{Turn: final, AuditSeq: t.auditSeq, Parked: parked}
-	if err := t.save(conversation.Progress{Turn: &stored}); err != nil {
-		// The next start rebuilds the receipt from the audit log.
-		final.State, final.Error = api.TurnFailed, err.Error()
+	if err := a.insist(func() error { return t.storeEnd(stored) }); err != nil {
+		// So the next start would find it too.
+		stored.State, stored.Error, stored.Parked = api.TurnFailed, cmp.Or(final.Error, err.Error()), nil
 		a.Warn(err)
 	}
-	delete(a.live, t.talk.ID)
-	t.close(final)
+	t.close(stored.Turn)
+}
+
+// storeEnd needs the agent's lock.
+func (t *turn) storeEnd(stored conversation.Turn) error {
+	stored.Calls = t.snapshot().Calls // a late call may have ended since
+	progress := conversation.Progress{Turn: &stored}
+	if t.untold && len(stored.Calls) > 0 {
+		progress.News = &conversation.News{Text: cutOff("a failure to store it", stored.Calls)}
+	}
+	err := t.save(progress)
+	if !store.MayPass(err) {
+		delete(t.agent.live, t.talk.ID)
+	}
+	return err
 }
 
 // report has the reporter give its account, if the turn needs one.
@@ -207,8 +225,10 @@ func (t *turn) report() string {
 
 // halt ends a conversation for good, with the calls that it queued.
 func (a *Agent) halt(id string) {
-	if err := a.Conversations.Halt(id); err != nil {
+	a.mu.Lock()
+	if err := a.insist(func() error { return a.Conversations.Halt(id) }); err != nil {
 		a.Warn(err)
 	}
+	a.mu.Unlock()
 	a.queue.cancel(func(queued queuedCall) bool { return queued.Conversation == id })
 }

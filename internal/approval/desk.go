@@ -13,10 +13,15 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/clock"
 )
 
 // Lifetime is how long a question waits for its answer.
 const Lifetime = 30 * time.Minute
+
+// glance is how often a waiting question looks at the wall clock. No timer counts
+// the time that a machine sleeps, or notices when its clock is set.
+const glance = time.Second
 
 var (
 	// ErrExpired means that the owner did not answer in time.
@@ -71,18 +76,20 @@ func (d *Desk) Post(card api.Approval) *Question {
 
 // Wait gives the owner's answer, or ErrExpired, ErrClosed or why ctx ended.
 func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
-	expiry := time.NewTimer(time.Until(q.card.Expires))
-	defer expiry.Stop()
 	var err error
-	select {
-	case answer := <-q.answer:
-		return answer, nil
-	case <-expiry.C:
-		err = ErrExpired
-	case <-q.desk.closed:
-		err = ErrClosed
-	case <-ctx.Done():
-		err = context.Cause(ctx)
+	for err == nil {
+		select {
+		case answer := <-q.answer:
+			return answer, nil
+		case <-time.After(min(time.Until(q.card.Expires), glance)):
+			if q.expired() {
+				err = ErrExpired
+			}
+		case <-q.desk.closed:
+			err = ErrClosed
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
 	}
 	if !q.Withdraw() {
 		// The owner was told that this answer counts.
@@ -91,6 +98,8 @@ func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
 	return api.Answer{}, err
 }
 
+func (q *Question) expired() bool { return clock.Expired(q.card.Expires, Lifetime) }
+
 // Withdraw takes the card down, and reports whether it was still open.
 func (q *Question) Withdraw() bool {
 	return q.desk.take(func(other *Question) bool { return other == q }) != nil
@@ -98,7 +107,7 @@ func (q *Question) Withdraw() bool {
 
 // Answer answers one open question, once.
 func (d *Desk) Answer(answer api.Answer) error {
-	question := d.take(func(q *Question) bool { return q.card.ID == answer.ID && time.Now().Before(q.card.Expires) })
+	question := d.take(func(q *Question) bool { return q.card.ID == answer.ID && !q.expired() })
 	if question != nil {
 		question.answer <- answer
 		return nil
@@ -127,9 +136,11 @@ func (d *Desk) take(matches func(*Question) bool) *Question {
 func (d *Desk) List() []api.Approval {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	cards := make([]api.Approval, len(d.open))
-	for i, question := range d.open {
-		cards[i] = question.card
+	cards := make([]api.Approval, 0, len(d.open))
+	for _, question := range d.open {
+		if !question.expired() {
+			cards = append(cards, question.card)
+		}
 	}
 	return cards
 }

@@ -8,6 +8,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit"
+	"albert/internal/clock"
 	"albert/internal/gate"
 	"albert/internal/home"
 	"albert/internal/layer"
@@ -97,9 +98,7 @@ func (g *Grants) Expire() error {
 func (g *Grants) List() []api.Grant {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// Round(0) compares wall clocks: the monotonic one stops while a laptop sleeps.
-	now := time.Now().Round(0)
-	g.grants = slices.DeleteFunc(g.grants, func(grant api.Grant) bool { return !now.Before(grant.Expires) })
+	g.grants = slices.DeleteFunc(g.grants, func(grant api.Grant) bool { return clock.Expired(grant.Expires, grantLifetime) })
 	return append([]api.Grant{}, g.grants...)
 }
 

@@ -14,6 +14,9 @@ import (
 // Journal lands change sets and keeps their undo records and the proposals.
 // It is safe for concurrent use, by one process at a time.
 type Journal struct {
+	// Settle, if set before use, gives the time by which records are old enough to drop.
+	Settle func(now time.Time) time.Time
+
 	dir   string
 	quota int64
 	now   func() time.Time

@@ -45,7 +45,11 @@ func (j *Journal) Trim() {
 // trim drops what is too old. Then, until the rest fits the quota, it drops
 // spare copies, and after them turns that touched nothing of the owner's.
 func (j *Journal) trim() {
-	oldest := j.now().Add(-keepFor).UnixNano()
+	now := j.now()
+	if j.Settle != nil {
+		now = j.Settle(now)
+	}
+	oldest := now.Add(-keepFor).UnixNano()
 	expired := func(l label) bool { return l.time < oldest }
 	j.proposals = j.drop(j.proposals, expired)
 	if len(j.records) > 0 && expired(j.records[0]) {

@@ -50,7 +50,7 @@ func (l *Line) commit(f func(*sql.Tx) error) error { return l.Courier.commit(l.N
 // admit decides what becomes of a message. A stranger gets no answer.
 func (l *Line) admit(tx *sql.Tx, m Incoming) (paired bool, err error) {
 	p, err := pairingOf(tx, l.Name)
-	if err != nil || m.ID == "" || m.Sender == "" || time.Since(m.Sent) > oldestMessage {
+	if err != nil || m.ID == "" || m.Sender == "" {
 		return false, err
 	}
 	if known, err := exists(tx, `SELECT 1 FROM channel_inbox WHERE channel = ? AND id = ?`, string(l.Name), m.ID); known || err != nil {
@@ -58,6 +58,13 @@ func (l *Line) admit(tx *sql.Tx, m Incoming) (paired bool, err error) {
 	}
 	code, offered := offeredCode(m.Text)
 	switch {
+	case time.Since(m.Sent) > oldestMessage:
+		// A replay is older than the last message. Otherwise this machine's clock may be wrong.
+		if !p.admits(m) || m.Sent.Before(p.heard) {
+			return false, nil
+		}
+		return false, l.answerAtOnce(tx, m, "The agent did not get that message, which is over 8 days old by the clock of Albert's machine. "+
+			"If it is not, check the clock, and send it again.")
 	case offered && p.takes(code):
 		return true, errors.Join(pair(tx, l.Name, p, m), l.answerAtOnce(tx, m, append([]string{"Paired. Albert answers only you here."}, help()...)...))
 	case p.admits(m):

@@ -43,6 +43,8 @@ type Line struct {
 	arrived, urged bell
 	// starting is held while a message becomes a turn, and while /stop prevents that.
 	starting sync.Mutex
+	// delivered is the outbox position of the last message sent. Only the sender uses it.
+	delivered int64
 
 	mu sync.Mutex
 	// problems holds what is going wrong with each activity.

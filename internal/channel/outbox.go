@@ -47,6 +47,9 @@ func (l *Line) sendNext(ctx context.Context) (more bool, err error) {
 }
 
 func (l *Line) send(ctx context.Context, chat string, p parcel) error {
+	if p.position == l.delivered {
+		return l.tickOff(p) // the store failed the first time
+	}
 	if err := l.mark(p, true); err != nil {
 		return err
 	}
@@ -60,12 +63,18 @@ func (l *Line) send(ctx context.Context, chat string, p parcel) error {
 	refused, wasRefused := errors.AsType[*Refusal](err)
 	switch {
 	case err == nil:
-		_, err = l.Courier.db.Exec(`UPDATE channel_outbox SET message = NULL WHERE position = ?`, p.position)
+		err = l.tickOff(p)
 	case wasRefused && refused.Final:
 		err = l.abandon(p.id, refused)
 	case wasRefused:
 		err = errors.Join(err, l.mark(p, p.inDoubt))
 	}
+	return err
+}
+
+func (l *Line) tickOff(p parcel) error {
+	l.delivered = p.position
+	_, err := l.Courier.db.Exec(`UPDATE channel_outbox SET message = NULL WHERE position = ?`, p.position)
 	return err
 }
 

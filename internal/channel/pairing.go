@@ -10,6 +10,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit"
+	"albert/internal/clock"
 	"albert/internal/gate"
 	"albert/internal/store"
 	"albert/internal/visible"
@@ -47,7 +48,9 @@ func pairingOf(from querier, name gate.Channel) (p pairing, err error) {
 
 func (p pairing) admits(m Incoming) bool { return p.sender != "" && m.Sender == p.sender }
 
-func (p pairing) awaitsCode() bool { return p.triesLeft > 0 && time.Now().Before(p.codeExpires) }
+func (p pairing) awaitsCode() bool {
+	return p.triesLeft > 0 && !clock.Expired(p.codeExpires, codeLifetime)
+}
 
 // NewCode replaces any earlier code. Whoever is paired stays so until it is used.
 func (c *Courier) NewCode(name gate.Channel) (api.PairingCode, error) {

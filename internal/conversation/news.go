@@ -16,9 +16,11 @@ type News struct {
 	Calls []api.Call `json:"calls,omitempty"`
 }
 
+const insertNews = `INSERT INTO news (conversation, news) VALUES (?, ?)`
+
 // Tell leaves news for a conversation.
 func (s Store) Tell(conversation string, news News) error {
-	_, err := s.DB.Exec(`INSERT INTO news (conversation, news) VALUES (?, ?)`, conversation, store.JSON{Of: news})
+	_, err := s.DB.Exec(insertNews, conversation, store.JSON{Of: news})
 	return err
 }
 

@@ -26,6 +26,8 @@ type Progress struct {
 	Messages     []model.Message
 	// Told is the id of the last piece of news that Messages pass on.
 	Told int64
+	// News, when set, is left for the next turn.
+	News *News
 	// Turn, when set, replaces the stored one.
 	Turn *Turn
 }
@@ -49,6 +51,11 @@ func (s Store) Save(p Progress) error {
 		}
 		if p.Told > 0 {
 			if _, err := tx.Exec(`DELETE FROM news WHERE conversation = ? AND id <= ?`, c.ID, p.Told); err != nil {
+				return err
+			}
+		}
+		if p.News != nil {
+			if _, err := tx.Exec(insertNews, c.ID, store.JSON{Of: p.News}); err != nil {
 				return err
 			}
 		}

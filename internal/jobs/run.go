@@ -16,6 +16,7 @@ import (
 	"albert/internal/channel"
 	"albert/internal/gate"
 	"albert/internal/home"
+	"albert/internal/store"
 )
 
 const (
@@ -121,7 +122,21 @@ func (s *Scheduler) carryOut(ctx context.Context, d definition, r *run, first fu
 	if end.State == api.TurnRunning {
 		return nil
 	}
-	return s.settle(d, r, end.Turn)
+	err := s.settle(d, r, end.Turn)
+	if store.MayPass(err) {
+		ended := *r
+		s.work.Go(func() { s.settleLater(d, &ended, end.Turn) })
+	}
+	return err
+}
+
+// settleLater tries until the store takes a run's end, as when a full disk has room again.
+func (s *Scheduler) settleLater(d definition, r *run, turn api.Turn) {
+	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+		if channel.Pause(s.life, pause); s.life.Err() != nil || !store.MayPass(s.settle(d, r, turn)) {
+			return
+		}
+	}
 }
 
 func (s *Scheduler) save(r *run) error {

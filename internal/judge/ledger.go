@@ -32,7 +32,7 @@ func newLedger(o Options) *ledger {
 		judge: hash([]byte(systemPrompt), []byte(o.Constitution.Hash), []byte(o.Pin)),
 		now:   time.Now,
 		lookup: sync.OnceValues(func() (*sql.Stmt, error) {
-			return o.DB.Prepare(`SELECT verdict, explanation, confidence FROM judge_verdicts WHERE key = ? AND expires > ?`)
+			return o.DB.Prepare(`SELECT verdict, explanation, confidence FROM judge_verdicts WHERE key = ? AND expires - ? BETWEEN 1 AND ?`)
 		}),
 	}
 }
@@ -56,7 +56,7 @@ func hash(parts ...[]byte) (sum key) {
 func (l *ledger) verdict(k key) (v verdict, found bool) {
 	lookup, err := l.lookup()
 	if err == nil {
-		err = lookup.QueryRow(k[:], l.now().Unix()).Scan(&v.Verdict, &v.Explanation, &v.Confidence)
+		err = lookup.QueryRow(k[:], l.now().Unix(), lifetime.Seconds()).Scan(&v.Verdict, &v.Explanation, &v.Confidence)
 	}
 	return v, err == nil
 }

@@ -21,6 +21,9 @@ import (
 
 // Book is the owner's memory. It is safe for concurrent use.
 type Book struct {
+	// Settle, if set before use, gives the time by which expired entries are deleted.
+	Settle func(now time.Time) time.Time
+
 	db     *store.DB
 	audit  *audit.Log
 	now    func() time.Time

@@ -119,8 +119,11 @@ const batch = 500
 // Tidy deletes what has expired, and indexes the turns that wait. Every search
 // does so first: calling it ahead only saves that search the time.
 func (b *Book) Tidy(ctx context.Context) error {
-	for ctx.Err() == nil {
-		now := b.now().UnixMilli()
+	settled := b.now()
+	if b.Settle != nil {
+		settled = b.Settle(settled)
+	}
+	for now := settled.UnixMilli(); ctx.Err() == nil; {
 		expired, err := store.List(b.db, func(id *string) []any { return []any{id} },
 			`SELECT id FROM memories WHERE expires > 0 AND expires <= ? LIMIT ?`, now, batch)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"albert/internal/audit"
 	"albert/internal/change"
 	"albert/internal/channel"
+	"albert/internal/clock"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/home"
@@ -42,6 +43,7 @@ type core struct {
 	layers     layer.Map
 	db         *store.DB
 	audit      *audit.Log
+	witness    clock.Witness
 	meter      *usage.Meter
 	backend    sandbox.Backend
 	dispatcher *dispatch.Dispatcher
@@ -123,6 +125,7 @@ func (c *core) openStorage() (err error) {
 		return err
 	}
 	c.closers = append(c.closers, c.audit.Close)
+	c.witness.Path = c.path(home.Clock)
 	c.meter = &usage.Meter{DB: c.db, Budget: c.sealed.Config.DailyTokens}
 	return c.recordSeal()
 }
@@ -170,6 +173,7 @@ func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
 	if d.Journal, err = change.Open(c.path(home.Changes), int64(config.UndoMB)<<20); err != nil {
 		return nil, err
 	}
+	d.Journal.Settle = c.witness.Settle
 	c.closers = append(c.closers, d.Journal.Close)
 	d.Grants, err = approval.OpenGrants(c.db, c.audit, func(folder string) error {
 		_, err := setup.Folder(sealed.Dir, folder)

@@ -22,6 +22,7 @@ const searchResults = 30
 func (c *core) memory() *memory.Book {
 	if c.book == nil {
 		c.book = memory.Open(c.db, c.audit)
+		c.book.Settle = c.witness.Settle
 	}
 	return c.book
 }

@@ -1,8 +1,10 @@
 package secret
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -60,8 +62,12 @@ func keychainEntry(id string) string { return "master-key-" + strings.TrimSpace(
 // call guards a call of the keyring library, which would launch a session bus
 // where there is none, and wait for ever for a dialog that nobody sees.
 func (k keychain) call(f func() (string, error)) (string, error) {
-	if err := k.available(); err != nil && !errors.Is(err, errKeychainLocked) {
-		return "", err
+	if err := probeKeychain(); err != nil && !errors.Is(err, errKeychainLocked) {
+		if _, unset := os.Stat(k.idFile); unset != nil {
+			return "", cmp.Or(k.available(), err)
+		}
+		// Another store is no remedy for a home whose key is in this one.
+		return "", fmt.Errorf("the OS keychain, which holds the master key, cannot be reached: %w; unlock it in a desktop session and try again", err)
 	}
 	type result struct {
 		text string

@@ -12,7 +12,7 @@ import (
 func List[T any](db *DB, columns func(*T) []any, query string, arguments ...any) ([]T, error) {
 	rows, err := db.Query(query, arguments...)
 	if err != nil {
-		return nil, err
+		return nil, Explain(err)
 	}
 	defer func() { _ = rows.Close() }()
 	list := []T{}
@@ -23,7 +23,7 @@ func List[T any](db *DB, columns func(*T) []any, query string, arguments ...any)
 		}
 		list = append(list, item)
 	}
-	return list, rows.Err()
+	return list, Explain(rows.Err())
 }
 
 // ListJSON is List for a query of one column that holds JSON.

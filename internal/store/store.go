@@ -106,6 +106,12 @@ func configure(conn *sqlite3.Conn, key []byte) error {
 	return err
 }
 
+// Exec runs one statement, and explains its failure.
+func (db *DB) Exec(statement string, arguments ...any) (sql.Result, error) {
+	result, err := db.DB.Exec(statement, arguments...)
+	return result, Explain(err)
+}
+
 // Tx runs f in a transaction, which is rolled back if f fails. A commit
 // survives a crash of the process, but maybe not a power loss.
 func (db *DB) Tx(f func(*sql.Tx) error) error {

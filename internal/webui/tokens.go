@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"albert/internal/clock"
 )
 
 // maxTokens bounds each table, since anyone can begin an OIDC login.
@@ -21,6 +23,7 @@ type tokens[T any] struct {
 type entry[T any] struct {
 	hash    [sha256.Size]byte
 	expires time.Time
+	life    time.Duration
 	value   T
 }
 
@@ -32,7 +35,7 @@ func (t *tokens[T]) add(value T, expires time.Time) string {
 		t.entries = slices.Delete(t.entries, 0, 1)
 	}
 	token := rand.Text()
-	t.entries = append(t.entries, entry[T]{sha256.Sum256([]byte(token)), wallClock(expires), value})
+	t.entries = append(t.entries, entry[T]{sha256.Sum256([]byte(token)), wallClock(expires), time.Until(expires), value})
 	return token
 }
 
@@ -44,8 +47,8 @@ func (t *tokens[T]) take(token string) (T, bool) { return t.find(token, true) }
 func (t *tokens[T]) find(token string, spend bool) (value T, found bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now, hash := time.Now(), sha256.Sum256([]byte(token))
-	t.entries = slices.DeleteFunc(t.entries, func(e entry[T]) bool { return !now.Before(e.expires) })
+	hash := sha256.Sum256([]byte(token))
+	t.entries = slices.DeleteFunc(t.entries, func(e entry[T]) bool { return clock.Expired(e.expires, e.life) })
 	at := slices.IndexFunc(t.entries, func(e entry[T]) bool { return e.hash == hash })
 	if at < 0 {
 		return value, false

@@ -111,10 +111,11 @@ func record(tx *sql.Tx, one mail.Summary, objection error) error {
 	return err
 }
 
-// hasRoom reports whether the hourly limits let a sender's mail start now.
+// hasRoom reports whether the hourly limits let a sender's mail start now. Starts
+// far in the future were made under a wrong clock, and must not hold mail until then.
 func (w *Watcher) hasRoom(sender string) (bool, error) {
 	var all, theirs int
-	err := w.DB.QueryRow(`SELECT count(*), count(*) FILTER (WHERE sender = ?) FROM mail_arrivals WHERE started > ?`,
-		sender, time.Now().Add(-time.Hour).UnixMilli()).Scan(&all, &theirs)
+	err := w.DB.QueryRow(`SELECT count(*), count(*) FILTER (WHERE sender = ?) FROM mail_arrivals WHERE abs(started - ?) < ?`,
+		sender, time.Now().UnixMilli(), time.Hour.Milliseconds()).Scan(&all, &theirs)
 	return err == nil && all < perHour && theirs < perSenderHour, err
 }
