@@ -5,4 +5,7 @@
 // The host asks, and the guest answers, in this order: Prepare, ahead of time;
 // Claim, when a call needs the sandbox; then Run for each command. When the
 // connection ends the guest exits, and the kernel kills all that it started.
+//
+// For the gVisor back end the guest starts runsc in the command's place, and
+// this binary runs once more, as the first process on gVisor's kernel.
 package guest

@@ -18,7 +18,14 @@ func init() { takeOver() }
 
 // takeOver returns at once unless this process is the guest, and then never returns.
 func takeOver() {
-	if len(os.Args) != 1 || os.Args[0] != Name || os.Getpid() != 1 {
+	switch {
+	case len(os.Args) != 1:
+		return
+	case os.Args[0] == initName && os.Getpid() == 1:
+		runInit()
+	case os.Args[0] == starterName && os.Getppid() == 1:
+		runStarter()
+	case os.Args[0] != Name || os.Getpid() != 1:
 		return
 	}
 	// The main goroutine is still tied to its thread, which makes it slow to wake.
@@ -50,7 +57,11 @@ func serve(conn *Conn) error {
 	if _, err := conn.Receive(&second); err != nil || second.Claim == nil {
 		return errors.New("expected Claim")
 	}
-	if err := claim(second.Claim); err != nil {
+	var kernel *gVisor
+	if first.Prepare.Runsc != "" {
+		kernel = &gVisor{dir: second.Claim.Dir, processes: first.Prepare.Limits.Processes}
+	}
+	if err := claim(second.Claim, kernel != nil); err != nil {
 		return err
 	}
 	if err := conn.Send(Reply{}); err != nil {
@@ -65,12 +76,19 @@ func serve(conn *Conn) error {
 		if err != nil || !next.Listen && !next.Terminal && (next.Run == nil || len(streams) != maxDescriptors) {
 			os.Exit(1) // the connection is the launcher's to write now
 		}
-		launcher.jobs <- job{Request: next, streams: streams, writable: writable}
+		launcher.jobs <- job{Request: next, streams: streams, writable: writable, gVisor: kernel}
 	}
 }
 
 // prepare does all that can be done before a call arrives.
 func prepare(p *Prepare) (scratch, proc int, err error) {
+	tasks := p.Limits.Processes
+	// After this step, no command can read this process's memory or descriptors.
+	byKernel := step{"forbid tracing", func() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }}
+	if p.Runsc != "" {
+		// Commands cannot see this process, and an untraceable one could not map runsc's ids.
+		tasks, byKernel = hostTasks(tasks), step{"mount runsc", func() error { return stageRunsc(p.Runsc) }}
+	}
 	err = steps(
 		step{"close inherited descriptors", func() error {
 			return unix.CloseRange(hostDescriptor, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
@@ -78,9 +96,8 @@ func prepare(p *Prepare) (scratch, proc int, err error) {
 		step{"set the host name", func() error { return unix.Sethostname([]byte("localhost")) }},
 		step{"bring up loopback", raiseLoopback},
 		step{"enter the staging area", enterStage},
-		step{"set limits", func() error { return setLimits(p.Limits) }},
-		// From here on, no command can read this process's memory or descriptors.
-		step{"forbid tracing", func() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }},
+		step{"set limits", func() error { return setLimits(tasks) }},
+		byKernel,
 		step{"mount /proc", mountProc},
 		step{"mount /dev", mountDev},
 		step{"write /etc/hosts", writeHosts},

@@ -22,6 +22,7 @@ type job struct {
 	Request
 	streams  []int
 	writable []string
+	gVisor   *gVisor // nil if commands run on the host's kernel
 }
 
 func startLauncher(conn *Conn) *launcher {
@@ -39,8 +40,13 @@ func startLauncher(conn *Conn) *launcher {
 			case err != nil:
 			case next.Listen:
 				sockets, reply.Port, err = listen()
+				if next.gVisor != nil {
+					next.gVisor.networked = true
+				}
 			case next.Terminal:
 				sockets, err = openTerminal()
+			case next.gVisor != nil:
+				reply = next.gVisor.run(next)
 			default:
 				reply.Code, err = next.run()
 			}
@@ -67,6 +73,11 @@ func (j job) run() (code int, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("start %q: %w", j.Run.Argv[0], err)
 	}
+	return reap(command)
+}
+
+// reap waits for a child, then ends every other process of the sandbox.
+func reap(command int) (code int, err error) {
 	for {
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, unix.WALL, nil)
@@ -76,13 +87,18 @@ func (j job) run() (code int, err error) {
 		case err != nil && !errors.Is(err, unix.EINTR):
 			return 0, err
 		case pid == command:
-			if code = status.ExitStatus(); status.Signaled() {
-				code = 128 + int(status.Signal())
-			}
+			code = exitCode(status)
 			command = 0                     // the number may be given out again
 			_ = unix.Kill(-1, unix.SIGKILL) // all others in this PID namespace; fails if there are none
 		}
 	}
+}
+
+func exitCode(status unix.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
 }
 
 // dropCapabilities leaves this thread none, and no way to gain any: not by
@@ -92,15 +108,25 @@ func dropCapabilities() error {
 	if err := unix.Prctl(unix.PR_SET_SECUREBITS, noRoot|noRootLocked, 0, 0, 0); err != nil {
 		return err
 	}
+	if err := emptyBoundingSet(); err != nil {
+		return err
+	}
+	return giveUpCapabilities()
+}
+
+func emptyBoundingSet() error {
 	for capability := uintptr(0); ; capability++ {
 		err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0)
 		if errors.Is(err, unix.EINVAL) {
-			break // past this kernel's last capability
+			return nil // past this kernel's last capability
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func giveUpCapabilities() error {
 	var none [2]unix.CapUserData // emptying these sets empties the ambient one too
 	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
 		return err

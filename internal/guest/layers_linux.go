@@ -34,7 +34,7 @@ func mountSystem(roots, masks []string) error {
 }
 
 // claim mounts each folder before those inside it, so the innermost one decides.
-func claim(c *Claim) error {
+func claim(c *Claim, forGVisor bool) error {
 	mounts := map[string]func() error{}
 	uppers := scratchDir
 	if c.Lasting.Work != "" {
@@ -72,6 +72,9 @@ func claim(c *Claim) error {
 		if err := mounts[name](); err != nil {
 			return fmt.Errorf("mount %q: %w", name, err)
 		}
+	}
+	if forGVisor {
+		return steps(step{"seal the staging area", sealStage})
 	}
 	return steps(
 		step{"leave the staging area", leaveStage},

@@ -4,25 +4,36 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
-
-	"albert/internal/sandbox"
 )
 
-// setLimits has the kernel hold back a fork bomb until the host's watchdog,
-// which trips earlier and names the limit, has ended it.
-func setLimits(limits sandbox.Limits) error {
-	const ownThreads, reservedPIDs, mostPIDs = 16, 300, 1 << 22
-	ceiling := 2*min(limits.Processes, mostPIDs/4) + ownThreads
+// WatchInterval is how often a running command is measured against its limits.
+const WatchInterval = 40 * time.Millisecond
 
+const reservedPIDs, mostPIDs = 300, 1 << 22
+
+// taskCeiling is where the kernel holds back a fork bomb until the watchdog,
+// which trips earlier and names the limit, has ended it.
+func taskCeiling(processes int) int {
+	const ownThreads = 16
+	return 2*min(processes, mostPIDs/4) + ownThreads
+}
+
+func limitTasks(ceiling int) error {
 	var tasks unix.Rlimit
 	if err := unix.Getrlimit(unix.RLIMIT_NPROC, &tasks); err != nil {
 		return err
 	}
 	tasks.Max = min(tasks.Max, uint64(ceiling))
 	tasks.Cur = tasks.Max
-	if err := unix.Setrlimit(unix.RLIMIT_NPROC, &tasks); err != nil {
+	return unix.Setrlimit(unix.RLIMIT_NPROC, &tasks)
+}
+
+func setLimits(processes int) error {
+	ceiling := taskCeiling(processes)
+	if err := limitTasks(ceiling); err != nil {
 		return err
 	}
 	// Root is exempt from that. Before Linux 6.14, pid_max was the whole machine's.

@@ -32,6 +32,8 @@ type Prepare struct {
 	Home          string
 	System, Masks []string
 	Limits        sandbox.Limits
+	// Runsc, if set, is the real path of the program that runs each command on gVisor.
+	Runsc string
 }
 
 // Claim mounts the owner's folders and cuts the sandbox off from the host.
@@ -57,6 +59,10 @@ type Reply struct {
 	Error string
 	Code  int
 	Port  int
+	// Broken says that gVisor failed, maybe halfway through the command.
+	Broken bool
+	// Crowded says that the command passed the process limit inside gVisor.
+	Crowded bool
 }
 
 const maxDescriptors = 3

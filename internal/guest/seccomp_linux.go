@@ -50,8 +50,17 @@ const (
 	noFamily = unix.SECCOMP_RET_ERRNO | uint32(unix.EAFNOSUPPORT)
 )
 
+// neededByRunsc are the calls with which runsc builds its own sandbox.
+var neededByRunsc = [...]uint32{
+	unix.SYS_CLONE, unix.SYS_UNSHARE, unix.SYS_SETNS, unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_PIVOT_ROOT, unix.SYS_CHROOT,
+	unix.SYS_OPEN_TREE, unix.SYS_MOVE_MOUNT, unix.SYS_MOUNT_SETATTR, unix.SYS_FSOPEN, unix.SYS_FSCONFIG, unix.SYS_FSMOUNT,
+	unix.SYS_PTRACE, unix.SYS_MEMFD_CREATE,
+}
+
 // filterSyscalls confines this thread and all that it starts.
-func filterSyscalls() error {
+func filterSyscalls() error { return filterAllBut(nil) }
+
+func filterAllBut(exempt []uint32) error {
 	var arch uint32
 	switch runtime.GOARCH {
 	case "amd64":
@@ -61,7 +70,7 @@ func filterSyscalls() error {
 	default:
 		return fmt.Errorf("no filter for %s processors", runtime.GOARCH)
 	}
-	code := syscallFilter(arch)
+	code := syscallFilter(arch, exempt)
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
 		return errno
@@ -69,7 +78,7 @@ func filterSyscalls() error {
 	return nil
 }
 
-func syscallFilter(arch uint32) filter {
+func syscallFilter(arch uint32, exempt []uint32) filter {
 	// Other families, such as vsock, reach past a network namespace.
 	sockets := load(firstArgument)
 	for _, family := range []uint32{unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK} {
@@ -77,8 +86,11 @@ func syscallFilter(arch uint32) filter {
 	}
 	sockets = sockets.then(verdict(noFamily))
 
-	native := load(numberField).
-		when(unix.BPF_JGT, newestCall, verdict(unknown)).
+	native := load(numberField).when(unix.BPF_JGT, newestCall, verdict(unknown))
+	for _, call := range exempt {
+		native = native.when(unix.BPF_JEQ, call, verdict(allow))
+	}
+	native = native.
 		when(unix.BPF_JEQ, unix.SYS_SOCKET, sockets).
 		when(unix.BPF_JEQ, unix.SYS_SOCKETPAIR, sockets).
 		when(unix.BPF_JEQ, unix.SYS_CLONE,

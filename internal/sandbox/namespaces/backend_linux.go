@@ -20,7 +20,16 @@ var errClosed = errors.New("the sandbox back end is closed")
 // New returns the back end. It does no work until the first sandbox is made;
 // from then on it keeps one guest ready. albertHome is absent from every
 // sandbox, whatever the mounts say.
-func New(albertHome string) sandbox.Backend {
+func New(albertHome string) sandbox.Backend { return newBackend(albertHome) }
+
+// NewWithoutSpare is New for a caller who makes one sandbox only.
+func NewWithoutSpare(albertHome string) sandbox.Backend {
+	b := newBackend(albertHome)
+	b.noSpare = true
+	return b
+}
+
+func newBackend(albertHome string) *backend {
 	b := &backend{albertHome: albertHome}
 	b.life, b.end = context.WithCancelCause(context.Background())
 	return b
@@ -28,7 +37,9 @@ func New(albertHome string) sandbox.Backend {
 
 type backend struct {
 	albertHome string
-	life       context.Context // every guest ends with it
+	noSpare    bool
+	findRunsc  func(sandbox.Spec) (string, error) // nil on the host's kernel
+	life       context.Context                    // every guest ends with it
 	end        context.CancelCauseFunc
 	guests     sync.WaitGroup
 
@@ -40,6 +51,10 @@ func (*backend) Name() string { return name }
 
 func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	base, claim, err := plan(spec, b.albertHome)
+	if err == nil && b.findRunsc != nil {
+		base.Runsc, err = b.findRunsc(spec)
+		base.versions = append(base.versions, versionOf(base.Runsc))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +72,9 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 		return nil, err
 	}
 	b.refill(base, delay)
+	if base.Runsc != "" {
+		return gVisorBox{box}, nil
+	}
 	return box, nil
 }
 
@@ -93,7 +111,7 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 func (b *backend) refill(base base, delay time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.spare == nil && b.life.Err() == nil {
+	if !b.noSpare && b.spare == nil && b.life.Err() == nil {
 		b.spare = b.start(base, delay)
 	}
 }

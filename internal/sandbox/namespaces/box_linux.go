@@ -61,6 +61,12 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 	if full := b.checkDisk(); full != nil {
 		b.end(full)
 	}
+	if reply.Crowded {
+		b.end(b.processLimit())
+	}
+	if reply.Broken {
+		b.end(err)
+	}
 	if cause := context.Cause(b.life); cause != nil {
 		return sandbox.Exit{}, cause
 	}

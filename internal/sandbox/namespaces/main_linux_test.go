@@ -29,23 +29,7 @@ func TestMain(m *testing.M) {
 func TestConformance(t *testing.T) { sandboxtest.Run(t, New) }
 
 func TestUnprivileged(t *testing.T) {
-	if os.Getuid() != 0 {
-		t.Skip("only root can change user; the other tests already run unprivileged")
-	}
-	dir, err := os.MkdirTemp("", "unprivileged")
-	must(t, err)
-	defer os.RemoveAll(dir)
-	must(t, os.Chmod(dir, 0o755))
-	binary, err := os.ReadFile("/proc/self/exe")
-	must(t, err)
-	must(t, os.WriteFile(dir+"/test", binary, 0o755))
-
-	child := exec.CommandContext(t.Context(), dir+"/test", "-test.v", "-test.run=^Test(Conformance|KilledHost|ForkBurst|NothingLeaks)")
-	child.Dir, child.Env = dir, []string{"PATH=" + sandbox.SystemPath}
-	child.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 54321, Gid: 54321}}
-	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: TestConformance ") {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	sandboxtest.Unprivileged(t, nil, "-test.run=^Test(Conformance|KilledHost|ForkBurst|NothingLeaks)")
 }
 
 var must = hometest.Must

@@ -27,6 +27,12 @@ type version struct {
 	changed       unix.Timespec
 }
 
+func versionOf(name string) version {
+	var stat unix.Stat_t
+	_ = unix.Lstat(name, &stat) // a missing path has the zero version
+	return version{stat.Dev, stat.Ino, stat.Ctim}
+}
+
 func (b base) equal(other base) bool { return reflect.DeepEqual(b, other) }
 
 // plan splits a spec into what is mounted ahead of time and what is mounted for the call.
@@ -66,9 +72,7 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 		}
 	}
 	for _, root := range b.System {
-		var stat unix.Stat_t
-		_ = unix.Lstat(root, &stat) // a missing path has the zero version
-		b.versions = append(b.versions, version{stat.Dev, stat.Ino, stat.Ctim})
+		b.versions = append(b.versions, versionOf(root))
 	}
 	cache := spec.Cache
 	if cache != "" {

@@ -13,11 +13,9 @@ import (
 	"albert/internal/sandbox"
 )
 
-// An unprivileged user has no cgroup to set limits on, so the host measures the
+// watch ends the sandbox when it passes a limit, until stop is called. An
+// unprivileged user has no cgroup to set limits on, so the host measures the
 // sandbox through its /proc, where no command can interfere.
-const watchInterval = 40 * time.Millisecond
-
-// watch ends the sandbox when it passes a limit, until stop is called.
 func (b *box) watch(timeout time.Duration) (stop func()) {
 	done := make(chan struct{})
 	go func() {
@@ -31,7 +29,7 @@ func (b *box) watch(timeout time.Duration) (stop func()) {
 				return
 			case <-expired:
 				b.end(&sandbox.LimitError{Resource: sandbox.Time, Limit: timeout.String()})
-			case <-time.After(watchInterval):
+			case <-time.After(guest.WatchInterval):
 				if err := b.checkLimits(); err != nil {
 					b.end(err)
 				}
@@ -50,6 +48,9 @@ func (b *box) checkLimits() error {
 	if err != nil {
 		return fmt.Errorf("measure the sandbox: %w", err)
 	}
+	if b.base.Runsc != "" {
+		return b.checkGVisorMemory(entries)
+	}
 	tasks, resident := 0, map[string]int{}
 	for _, entry := range entries {
 		if pid, _ := strconv.Atoi(entry.Name()); pid <= 1 {
@@ -57,12 +58,12 @@ func (b *box) checkLimits() error {
 		}
 		dir, status := liveTask(proc, entry.Name())
 		if tasks += sum(status, "Threads"); tasks > limits.Processes {
-			return &sandbox.LimitError{Resource: sandbox.Processes, Limit: fmt.Sprintf("%d processes and threads", limits.Processes)}
+			return b.processLimit()
 		}
 		resident[dir] = sum(status, "RssAnon", "RssShmem", "VmSwap", "VmPTE")
 	}
 	if exceeds(proc, resident, limits.MemoryMB<<10) {
-		return &sandbox.LimitError{Resource: sandbox.Memory, Limit: fmt.Sprintf("%d MB", limits.MemoryMB)}
+		return b.memoryLimit()
 	}
 	return nil
 }
@@ -130,6 +131,14 @@ func (b *box) checkDisk() error {
 		return b.diskLimit()
 	}
 	return nil
+}
+
+func (b *box) processLimit() error {
+	return &sandbox.LimitError{Resource: sandbox.Processes, Limit: fmt.Sprintf("%d processes and threads", b.base.Limits.Processes)}
+}
+
+func (b *box) memoryLimit() error {
+	return &sandbox.LimitError{Resource: sandbox.Memory, Limit: fmt.Sprintf("%d MB", b.base.Limits.MemoryMB)}
 }
 
 func (b *box) diskLimit() error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"albert/internal/change"
+	"albert/internal/sandbox"
 )
 
 func changeCases() []testCase {
@@ -32,12 +33,16 @@ func changeSets(f *fixture) {
 		"rm -r dir; echo new >dir":              "write dir -rw-r--r-- new",
 		"mv file moved":                         "delete file\nwrite moved -rw-r--r-- old",
 		"ln -s ../../outside link":              "symlink link ../../outside",
-		"mkfifo pipe":                           "special pipe",
 		"mkdir d; echo x >d/f; chmod 0 d/f d":   "mkdir d ----------\nwrite d/f ---------- x",
 		"mkdir $ALBERT_EXCHANGE/srv; echo x >$ALBERT_EXCHANGE/srv/conf": "write /srv/conf -rw-r--r-- x proposed",
 	} {
 		f.equal(script+"\n"+f.changes(script), script+"\n"+want)
 	}
+	pipe := "special pipe"
+	if _, nested := f.create().(sandbox.Nested); nested {
+		pipe = "" // it was in the second kernel alone
+	}
+	f.equal(f.changes("mkfifo pipe"), pipe)
 	f.equal(f.snapshot(), before)
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"albert/internal/sandbox"
 )
@@ -99,23 +100,40 @@ func sideBySide(f *fixture) {
 // Marker is a time for `sleep` by which Running can find it.
 func Marker() string { return fmt.Sprintf("600.%d", rand.Uint32()) }
 
+// sleepers counts, from inside, the processes that sleep for $1. The host sees
+// none of a sandbox that has a kernel of its own.
+const sleepers = `sleepers() { grep -las "^sleep.$1" /proc/[0-9]*/cmdline | wc -l; }
+two_asleep() { until [ $(sleepers $1) = 2 ]; do :; done; }
+`
+
 func background(f *fixture) {
-	marker := Marker()
-	f.sh(`setsid sleep $1 & (sleep $1 &); sleep 0.05`, marker)
+	box, marker := f.create(), Marker()
+	f.in(box, sleepers+`setsid sleep $1 & (sleep $1 &); two_asleep $1`, marker)
 	f.equal(fmt.Sprint(Running(marker)), "0")
+	f.equal(f.in(box, sleepers+"sleepers $1", marker), "0")
+}
+
+// spoke notes that a command has printed something.
+type spoke struct{ atomic.Bool }
+
+func (s *spoke) Write(data []byte) (int, error) {
+	s.Store(true)
+	return len(data), nil
 }
 
 func killsTree(f *fixture, stop func(box sandbox.Sandbox, cancel func())) {
 	box, marker := f.create(), Marker()
 	ctx, cancel := context.WithCancel(f.Context())
 	defer cancel()
-	command := f.script("echo half >done; trap '' TERM HUP; setsid sleep "+marker+" & sleep "+marker, nil)
+	var ready spoke
+	command := f.script(sleepers+"echo half >done; trap '' TERM HUP; setsid sleep $1 & sleep $1 & two_asleep $1; echo ready; wait", &ready, marker)
+	command.Stderr = nil
 	result := make(chan error, 1)
 	go func() {
 		_, err := box.Execute(ctx, command)
 		result <- err
 	}()
-	Eventually(f, "the command runs", func() bool { return Running(marker) == 2 })
+	Eventually(f, "the command runs", ready.Load)
 	stop(box, cancel)
 	err := <-result
 	if _, timedOut := errors.AsType[*sandbox.LimitError](err); err == nil || timedOut || ctx.Err() != nil && !errors.Is(err, context.Canceled) {

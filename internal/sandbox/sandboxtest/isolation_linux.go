@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox"
 )
 
 func isolationCases() []testCase {
@@ -60,17 +61,27 @@ func inheritance(f *fixture) {
 	defer func() { _ = unix.Close(high) }()
 
 	f.equal(f.sh(`env | grep SANDBOXTEST_KEY; grep -ls SANDBOXTEST_KEY /proc/[0-9]*/environ; ls /proc/self/fd`), "0\n1\n2\n3")
-	f.equal(f.sh(`set -- /proc/[0-9]*; echo $#; cat /proc/keys`), "2")
-	f.refuses("cat /proc/1/environ", "ls /proc/1/root/", "readlink /proc/1/task/*/fd/3 | grep .", "cat /proc/1/task/*/maps | grep .",
-		"ls /sys", "ls /run", "ls /etc/shadow", "ls /host")
+	f.equal(f.sh(`set -- /proc/[0-9]*; echo $#; [ ! -e /proc/keys ] || cat /proc/keys`), "2")
+	f.refuses("ls /proc/1/root/", ": </proc/1/mem", ": >/proc/1/fd/2", ": >/proc/1/fd/3", "ls /sys", "ls /run", "ls /etc/shadow", "ls /host")
+	// On a second kernel, the first process is none of the host's.
+	if _, nested := f.create().(sandbox.Nested); !nested {
+		f.refuses("cat /proc/1/environ", "readlink /proc/1/task/*/fd/3 | grep .", "cat /proc/1/task/*/maps | grep .")
+	}
 }
 
 func privileges(f *fixture) {
-	status := f.sh(`grep -E '^(Cap|NoNewPrivs|Seccomp:)' /proc/self/status | cut -f2; id -u`)
-	f.equal(status, strings.Repeat("0000000000000000\n", 5)+"1\n2\n"+strconv.Itoa(os.Getuid()))
+	status := f.sh(`grep -E '^(Cap|Seccomp:)' /proc/self/status | cut -f2 | uniq; probe no-new-privs; id -u`)
+	f.equal(status, "0000000000000000\n2\nok\n"+strconv.Itoa(os.Getuid()))
 	// A session led from outside the PID namespace has the number 0.
 	f.equal(f.sh(`set -- $(cat /proc/$$/stat); [ $6 != 0 ] && echo terminal $7`), "terminal 0")
-	f.refuses("exec </dev/tty", "test -w /proc/sys/kernel/core_pattern", "test -w /proc/sysrq-trigger", "touch /dev/null")
+	f.refuses("exec </dev/tty", "test -w /proc/sys/kernel/core_pattern", "test -w /proc/sysrq-trigger")
+	// A sandbox with a kernel of its own may touch its own devices.
+	before, err := os.Stat(os.DevNull)
+	f.must(err)
+	f.sh("touch /dev/null; true")
+	after, err := os.Stat(os.DevNull)
+	f.must(err)
+	f.equal(after.ModTime().String(), before.ModTime().String())
 }
 
 func systemCalls(f *fixture) {

@@ -1,9 +1,11 @@
 package sandboxtest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -52,6 +54,11 @@ func runProbe(name, argument string) error {
 	case "syscall":
 		if _, _, errno := unix.Syscall6(uintptr(number), 0, 0, 0, 0, 0, 0); errno != 0 {
 			return errno
+		}
+		return nil
+	case "no-new-privs":
+		if set, err := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0); set != 1 {
+			return errors.Join(errors.New("not set"), err)
 		}
 		return nil
 	case "clone":
@@ -103,7 +110,10 @@ func dialSelf(family int, address unix.Sockaddr) error {
 
 // hold uses some megabytes until it is killed.
 func hold(megabytes, sharing int) error {
-	_, err := unix.Mmap(-1, 0, megabytes<<20, unix.PROT_READ|unix.PROT_WRITE, sharing|unix.MAP_ANONYMOUS|unix.MAP_POPULATE)
+	memory, err := unix.Mmap(-1, 0, megabytes<<20, unix.PROT_READ|unix.PROT_WRITE, sharing|unix.MAP_ANONYMOUS)
+	for page := range slices.Chunk(memory, os.Getpagesize()) {
+		page[0] = 1
+	}
 	if err == nil {
 		time.Sleep(time.Hour)
 	}

@@ -1,0 +1,64 @@
+package gvisor
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"albert/internal/home/hometest"
+	"albert/internal/sandbox"
+	"albert/internal/sandbox/sandboxtest"
+	"albert/internal/workspace"
+)
+
+const runscVariable = "ALBERT_TEST_RUNSC"
+
+var must = hometest.Must
+
+func TestMain(m *testing.M) {
+	sandboxtest.Main()
+	os.Exit(m.Run())
+}
+
+// realRunsc is the one that the variable names, or else the one that scripts/test installs.
+func realRunsc(t testing.TB) string {
+	path, err := filepath.Abs(cmp.Or(os.Getenv(runscVariable), "../../../.tools/runsc-20240729/usr/bin/runsc"))
+	must(t, err)
+	if _, err := os.Stat(path); err != nil && os.Getenv(runscVariable) == "" {
+		t.Skip("runsc is not installed: run scripts/test, or set " + runscVariable)
+	}
+	return path
+}
+
+func TestConformance(t *testing.T) {
+	runsc := realRunsc(t)
+	sandboxtest.Run(t, func(albertHome string) sandbox.Backend { return New(albertHome, runsc) })
+}
+
+// The random trees differ in nothing that depends on the user, so five of them will do.
+func TestUnprivileged(t *testing.T) {
+	sandboxtest.Unprivileged(t, map[string]string{runscVariable: realRunsc(t)}, "-test.skip=TestUnprivileged|TestConformance/seed_([5-9]|..)$")
+}
+
+func open(t testing.TB, runsc string) (sandbox.Backend, sandbox.Spec) {
+	backend := New(t.TempDir(), runsc)
+	t.Cleanup(func() { must(t, backend.Close()) })
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	return backend, sandbox.Spec{Mounts: workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: sandbox.SystemRoots()}}
+}
+
+// sh runs a script, which must succeed, and returns what it printed.
+func sh(t testing.TB, box sandbox.Sandbox, script string, arguments ...string) string {
+	t.Helper()
+	var output strings.Builder
+	exit, err := box.Execute(t.Context(), sandbox.Command{
+		Argv: append([]string{"/bin/sh", "-ec", script, "sh"}, arguments...), Stdout: &output, Stderr: &output,
+	})
+	if err != nil || exit.Code != 0 {
+		t.Fatalf("%s\nstatus %d, error %v, output:\n%s", script, exit.Code, err, &output)
+	}
+	return strings.TrimSpace(output.String())
+}

@@ -1,0 +1,78 @@
+package gvisor
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"albert/internal/sandbox"
+)
+
+func standIn(t *testing.T, dir, script string) string {
+	must(t, os.WriteFile(dir+"/runsc", []byte("#!/bin/sh\n"+script), 0o755))
+	return dir + "/runsc"
+}
+
+func TestReleases(t *testing.T) {
+	for script, want := range map[string]string{
+		"echo runsc version 0.0~20240729.0":     "",
+		"echo runsc version release-20260105.0": "",
+		"echo runsc version 0.0~20221219.0":     "release 20221219, which is too old",
+		"echo runsc version release-20240722.0": "too old",
+		"echo runsc version VERSION_MISSING":    "names no release",
+		"echo runc version 20250101":            "names no release",
+		"exit 3":                                "for its version",
+	} {
+		_, err := (&runsc{name: standIn(t, t.TempDir(), script)}).find(sandbox.Spec{})
+		if want == "" {
+			must(t, err)
+			continue
+		}
+		wantUnavailable(t, err, want, "apt install runsc")
+	}
+}
+
+func TestMissingRunscNamesTheFix(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	for _, runsc := range []string{"", t.TempDir() + "/runsc"} {
+		backend, spec := open(t, runsc)
+		_, err := backend.Create(t.Context(), spec)
+		wantUnavailable(t, err, "apt install runsc")
+	}
+}
+
+func TestReplacedRunscIsCheckedAgain(t *testing.T) {
+	program := &runsc{name: standIn(t, t.TempDir(), "echo runsc version 20240729")}
+	_, err := program.find(sandbox.Spec{})
+	must(t, err)
+	must(t, os.Rename(standIn(t, t.TempDir(), "echo runsc version 20221219"), program.name))
+	_, err = program.find(sandbox.Spec{})
+	wantUnavailable(t, err, "too old")
+}
+
+func TestRunscInAWorkspaceNeverRuns(t *testing.T) {
+	link := t.TempDir() + "/runsc"
+	backend, spec := open(t, link)
+	must(t, os.Symlink(standIn(t, spec.Mounts.Dir, `>"$0.ran"`), link))
+	_, err := backend.Create(t.Context(), spec)
+	wantUnavailable(t, err, "is in a workspace")
+	if entries, _ := os.ReadDir(spec.Mounts.Dir); len(entries) != 1 {
+		t.Error("it ran")
+	}
+}
+
+// This one needs a shell, which the guest's staging area does not have.
+func TestRunscThatCannotStartRunsNothing(t *testing.T) {
+	backend, _ := open(t, standIn(t, t.TempDir(), "echo runsc version 20240729"))
+	wantUnavailable(t, sandbox.Probe(t.Context(), backend), "start runsc", "statically linked")
+}
+
+func wantUnavailable(t *testing.T, err error, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !errors.Is(err, sandbox.ErrUnavailable) || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got %v, want ErrUnavailable and %q", err, phrase)
+		}
+	}
+}
