@@ -2,7 +2,6 @@ package vm
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -44,8 +43,7 @@ func claim(ctx context.Context, m *machine, p *plan, patience patience) (*box, e
 	b := &box{machine: m, patience: patience, workspaces: p.claim.Mounts.Workspaces, limits: p.claim.Limits, since: change.Now()}
 	b.session = wire.Host(m.conn, patience.silence, b.lose)
 	request := wire.Request{Op: wire.Create, Claim: p.claim}
-	request.Claim.Entropy, request.Claim.Now = make([]byte, 64), wire.TimeOf(time.Now())
-	_, _ = rand.Read(request.Claim.Entropy) // it cannot fail
+	request.Claim.Now = wire.TimeOf(p.now())
 	_, err := b.step(request, func(stream *wire.Stream) (wire.Reply, error) {
 		for range fileStreams {
 			files, err := b.session.Open(wire.Request{Op: wire.Files})

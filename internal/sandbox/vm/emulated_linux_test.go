@@ -1,10 +1,8 @@
 package vm_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"albert/internal/sandbox/vm"
 	"albert/internal/sandbox/vm/image/imagetest"
 	"albert/internal/sandbox/vm/qemu"
+	"albert/internal/sandbox/vm/wire"
 	"albert/internal/workspace"
 )
 
@@ -28,7 +27,7 @@ func TestOnQEMU(t *testing.T) {
 		Mounts: workspace.Mounts{References: []string{dir}, System: sandbox.SystemRoots()},
 		Limits: sandbox.Limits{MemoryMB: 64, DiskMB: 2},
 	}
-	run := func(t *testing.T, box sandbox.Sandbox, script string) string {
+	run := func(box sandbox.Sandbox, script string) string {
 		var output strings.Builder
 		_, err := box.Execute(t.Context(), sandbox.Command{Argv: []string{"/bin/sh", "-c", script}, Stdout: &output, Stderr: &output})
 		hometest.Must(t, err)
@@ -36,26 +35,22 @@ func TestOnQEMU(t *testing.T) {
 		return strings.TrimSpace(output.String())
 	}
 
-	t.Run("copies of one snapshot share no random state, and know the time", func(t *testing.T) {
-		seen := map[string]bool{}
-		for range 2 {
-			before := time.Now().Unix()
-			box := hometest.Value(backend.Create(t.Context(), spec))
-			// The kernel draws the boot id when it is first read.
-			lines := strings.Split(run(t, box, "date +%s; od -An -N16 -tx1 /dev/urandom; cat /proc/sys/kernel/random/boot_id"), "\n")
-			if len(lines) != 3 || seen[lines[1]] || seen[lines[2]] {
-				t.Fatalf("got %q after %v", lines, seen)
-			}
-			seen[lines[1]], seen[lines[2]] = true, true
-			if now, _ := strconv.ParseInt(lines[0], 10, 64); now < before {
-				t.Errorf("the machine's clock shows %s, but it was made after %d", lines[0], before)
-			}
-		}
-	})
-	t.Run("commands run as the owner", func(t *testing.T) {
-		box := hometest.Value(vm.CreateAs(t.Context(), backend, spec, 54321))
-		if got, want := run(t, box, "id -u; id -g; umask; echo $HOME"), fmt.Sprint("54321\n54322\n0027\n", dir); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	})
+	// The kernel draws the boot id when it is first read.
+	const random = "od -An -N16 -tx1 /dev/urandom; cat /proc/sys/kernel/random/boot_id; "
+	first := strings.Split(run(hometest.Value(backend.Create(t.Context(), spec)), random), "\n")
+	later := time.Date(2040, 6, 1, 0, 0, 0, 0, time.UTC)
+	box := hometest.Value(vm.CreateAt(t.Context(), backend, spec, later, func(c *wire.Claim) {
+		c.Owner.UID, c.Owner.GID, c.Owner.Umask = 54321, 54322, 0o027
+	}))
+	second := strings.SplitN(run(box, random+"date +%Y; id -u; id -g; umask; echo $HOME"), "\n", 3)
+	if len(first) != 2 || len(second) != 3 || first[0] == second[0] || first[1] == second[1] {
+		t.Fatalf("two copies of one snapshot printed %q and %q", first, second)
+	}
+	if want := "2040\n54321\n54322\n0027\n" + dir; second[2] != want {
+		t.Errorf("the year and the owner are %q, want %q", second[2], want)
+	}
+
+	// The kernel mixes in timings too, so the copies could differ by luck.
+	_, err := vm.CreateAt(t.Context(), backend, spec, later, func(c *wire.Claim) { c.Entropy = nil })
+	hometest.WantError(t, err, "reseed the random generator")
 }

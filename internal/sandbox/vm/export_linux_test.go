@@ -2,18 +2,21 @@ package vm
 
 import (
 	"context"
+	"time"
 
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/vm/wire"
 )
 
-// CreateAs is Create for an owner who is not this process's user.
-func CreateAs(ctx context.Context, of sandbox.Backend, spec sandbox.Spec, id int) (sandbox.Sandbox, error) {
+// CreateAt is Create at another time, and with an altered claim.
+func CreateAt(ctx context.Context, of sandbox.Backend, spec sandbox.Spec, now time.Time, alter func(*wire.Claim)) (sandbox.Sandbox, error) {
 	b, _ := of.(*backend)
 	p, err := newPlan(spec, b.albertHome)
 	if err != nil {
 		return nil, err
 	}
-	p.claim.Owner.UID, p.claim.Owner.GID, p.claim.Owner.Umask = id, id+1, 0o027
+	p.now = func() time.Time { return now }
+	alter(&p.claim)
 	m, _ := b.take(p.memoryMB())
 	return claim(ctx, m, p, b.patience)
 }

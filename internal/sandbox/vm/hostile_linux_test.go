@@ -66,9 +66,12 @@ func TestKilledMachineFailsTheCall(t *testing.T) {
 
 func TestSilentMachineFailsTheCall(t *testing.T) {
 	f := newFake(t, silent)
-	f.backend.patience.silence = 500 * time.Millisecond
-	b := f.create()
-	f.wantEnded(b, f.execute(b, sandbox.Command{}), "stopped answering")
+	f.backend.patience.silence = 100 * time.Millisecond
+	made, err := f.backend.Create(t.Context(), f.spec)
+	if b, created := made.(*box); created { // on a busy computer, even that can take too long
+		err = f.execute(b, sandbox.Command{})
+	}
+	hometest.WantError(t, err, "stopped answering")
 }
 
 func TestNoStepTakesForEver(t *testing.T) {

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"albert/internal/layer"
 	"albert/internal/sandbox"
@@ -21,6 +23,7 @@ import (
 type plan struct {
 	claim  wire.Claim
 	shares []hostfs.Share // in the order of claim.Shares
+	now    func() time.Time
 }
 
 func newPlan(spec sandbox.Spec, albertHome string) (*plan, error) {
@@ -40,7 +43,10 @@ func newPlan(spec sandbox.Spec, albertHome string) (*plan, error) {
 			return nil, fmt.Errorf("cannot mount %q: it must be a clean, absolute path below /", name)
 		}
 	}
-	p := &plan{claim: wire.Claim{Owner: owner(), Limits: spec.Limits.WithDefaults(), Mounts: guestMounts(m, masks)}}
+	p := &plan{now: time.Now, claim: wire.Claim{
+		Entropy: make([]byte, 64), Owner: owner(), Limits: spec.Limits.WithDefaults(), Mounts: guestMounts(m, masks),
+	}}
+	_, _ = rand.Read(p.claim.Entropy) // it cannot fail
 	if err := p.shareMounts(hostfs.NewMasks(masks)); err != nil {
 		return nil, err
 	}
