@@ -82,7 +82,7 @@ func (a *Albert) Init(flags ...string) *Albert {
 	a.Feed(Key, append([]string{
 		"init", "--yes", "--provider", "openai-compatible", "--base-url", a.Model.URL, "--api-key-stdin",
 		"--model", "agent", "--judge-model", "judge", "--reader-model", "reader", "--reporter-model", "reporter",
-		"--workspace", a.Work, "--secret-store", "file", "--web-port", "0",
+		"--workspace", a.Work, "--secret-store", "file", "--web-port", "0", "--sandbox", "namespaces",
 	}, flags...)...)
 	return a
 }

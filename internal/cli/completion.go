@@ -7,12 +7,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"albert/internal/config"
+	"albert/internal/sandbox/backends"
 )
 
 // teachCompletion tells the shell what values a command and those below it take.
 // It opens no store and asks for no passphrase, so it offers no ids.
 func teachCompletion(cmd *cobra.Command) {
-	choices := map[string][]string{"provider": config.Providers(), "secret-store": config.SecretStores, "sandbox": config.Sandboxes}
+	choices := map[string][]string{"provider": config.Providers(), "secret-store": config.SecretStores, "sandbox": backends.Names()}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		// Registering fails only for a flag that a group shares with its first command, and has already.
 		if values, ok := choices[flag.Name]; ok {

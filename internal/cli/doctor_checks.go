@@ -11,10 +11,11 @@ import (
 	"strings"
 
 	"albert/internal/audit"
+	"albert/internal/config"
 	"albert/internal/home"
 	"albert/internal/judge"
 	"albert/internal/sandbox"
-	"albert/internal/sandbox/namespaces"
+	"albert/internal/sandbox/backends"
 	"albert/internal/seal"
 	"albert/internal/secret"
 	"albert/internal/setup"
@@ -144,12 +145,13 @@ func (d *doctorVisit) checkFolders(context.Context) (string, error) {
 }
 
 func (d *doctorVisit) checkSandbox(ctx context.Context) (string, error) {
+	// A config that is not sealed does not get to name a program to run.
+	c := config.Config{}.WithBackend(backends.Builtin())
 	if d.sealed != nil {
-		d.backend = d.sealed.Backend()
-	} else {
-		d.backend = namespaces.New(d.home)
+		c = d.sealed.Config
 	}
-	return "a program ran under " + d.backend.Name(), sandbox.Probe(ctx, d.backend)
+	d.backend = setup.NewBackend(d.home, c)
+	return fmt.Sprintf("a program ran under %s, which holds against %s", c.Sandbox, c.Backend().Protects()), sandbox.Probe(ctx, d.backend)
 }
 
 func (d *doctorVisit) checkMounts(ctx context.Context) (string, error) {
@@ -157,7 +159,7 @@ func (d *doctorVisit) checkMounts(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "the sandbox's real mount table matches the layers", sandbox.CheckMounts(ctx, d.backend, mounts)
+	return "what the sandbox really shows matches the layers", sandbox.CheckMounts(ctx, d.backend, mounts)
 }
 
 func (d *doctorVisit) checkAudit(context.Context) (string, error) {

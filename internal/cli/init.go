@@ -10,6 +10,7 @@ import (
 
 	"albert/internal/config"
 	"albert/internal/model/provider"
+	"albert/internal/sandbox/backends"
 	"albert/internal/secret"
 	"albert/internal/setup"
 )
@@ -57,7 +58,7 @@ func (a *app) initCommand() *cobra.Command {
 	f.StringArrayVar(&flags.references, "reference", nil, "a `DIR` that the agent may only read; repeat for more (replaces the list)")
 	f.StringArrayVar(&flags.trust, "trust", nil, "add a trusted `HOST[:PORT]` to the constitution; repeat for more")
 	f.StringVar(&flags.secretStore, "secret-store", "", "where the master key is kept: "+strings.Join(config.SecretStores, ", "))
-	f.StringVar(&flags.sandbox, "sandbox", "", "the sandbox back end: "+strings.Join(config.Sandboxes, ", "))
+	f.StringVar(&flags.sandbox, "sandbox", "", "the sandbox back end: "+strings.Join(backends.Names(), ", ")+" (default: the strongest that works)")
 	f.IntVar(&port, "web-port", 0, "the web UI's port; 0 picks a free one at each start")
 	f.BoolVar(&flags.findToolchains, "find-toolchains", false, "look on PATH again for programs that commands may run")
 	f.BoolVarP(&flags.yes, "yes", "y", false, "ask nothing, and take the defaults")
@@ -104,6 +105,9 @@ func (a *app) initialise(ctx context.Context, flags initFlags) error {
 		return err
 	}
 	if err := w.learnContext(ctx); err != nil {
+		return err
+	}
+	if err := w.chooseSandbox(ctx); err != nil {
 		return err
 	}
 	return w.save(ctx)

@@ -13,6 +13,7 @@ import (
 
 	"albert/internal/config"
 	"albert/internal/home"
+	"albert/internal/sandbox/backends"
 	"albert/internal/setup"
 )
 
@@ -91,7 +92,7 @@ func (w *wizard) takeFlags() (err error) {
 	if err := errors.Join(
 		initChoice("--provider", &f.provider, config.Providers()),
 		initChoice("--secret-store", &f.secretStore, config.SecretStores),
-		initChoice("--sandbox", &f.sandbox, config.Sandboxes),
+		initChoice("--sandbox", &f.sandbox, backends.Names()),
 	); err != nil {
 		return err
 	}
@@ -123,7 +124,6 @@ func (w *wizard) takeFlags() (err error) {
 	c.ReaderModel = cmp.Or(strings.TrimSpace(f.readerModel), c.ReaderModel)
 	c.ReporterModel = cmp.Or(strings.TrimSpace(f.reporterModel), c.ReporterModel)
 	c.ContextTokens, c.ContextGiven = cmp.Or(f.contextTokens, c.ContextTokens), c.ContextGiven || f.contextTokens != 0
-	c.Sandbox = cmp.Or(f.sandbox, c.Sandbox)
 	c.Trust = append(c.Trust, f.trust...)
 	if c.References, err = w.givenFolders(f.references, c.References, w.existingFolder); err != nil {
 		return err

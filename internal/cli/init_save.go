@@ -176,6 +176,7 @@ func (w *wizard) summarise(ctx context.Context, sealed *setup.Sealed) {
 		{"may change", strings.Join(c.Workspaces, ", ")},
 		{"may read", strings.Join(c.References, ", ")},
 		{"toolchains", strings.Join(c.Toolchains, ", ")},
+		{"sandbox", c.Sandbox},
 		{"secret store", c.SecretStore},
 		{"your rules", filepath.Join(w.home, home.Constitution)},
 	} {
@@ -186,9 +187,7 @@ func (w *wizard) summarise(ctx context.Context, sealed *setup.Sealed) {
 	if c.SecretStore == "passphrase" && !initHasPassphraseFile() {
 		w.printf("\nEach command asks for the passphrase, unless a chat or `albert serve` is running,\nor ALBERT_PASSPHRASE_FILE names a file that holds it.\n")
 	}
-	backend := sealed.Backend()
-	defer backend.Close()
-	if err := sandbox.Probe(ctx, backend); err != nil {
+	if err := setup.ProbeBackend(ctx, w.home, c); err != nil {
 		w.warnf("\nThe shell is off: %v\n", err)
 	}
 }

@@ -26,6 +26,7 @@ const jailFailed exitStatus = 125
 
 func (a *app) jailCommand() *cobra.Command {
 	var apply, discard string
+	var launch jail.Launch
 	cmd := &cobra.Command{
 		Use: "jail [-- COMMAND...]", Short: "Run any program, such as another agent, under Albert's layers",
 		Long:    "Run a program in a sandbox, with a stand-in for your model key, and review its changes when it ends.\nWith no command, offer the work that earlier runs left.",
@@ -44,7 +45,7 @@ func (a *app) jailCommand() *cobra.Command {
 				}
 				kept, err := a.offerKeptRuns(ctx, c)
 				if err == nil && len(args) > 0 {
-					return a.jail(ctx, c, args)
+					return a.jail(ctx, c, launch, args)
 				}
 				if kept == 0 {
 					a.printf("No work is kept. Run a program with `albert jail -- COMMAND`.\n")
@@ -56,11 +57,12 @@ func (a *app) jailCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&apply, "apply", "", "land the kept work of the run with that `ID`")
 	cmd.Flags().StringVar(&discard, "discard", "", "drop the kept work of the run with that `ID`")
+	cmd.Flags().BoolVar(&launch.Namespaces, "namespaces", false, "run in namespaces though a stronger sandbox is configured")
 	cmd.MarkFlagsMutuallyExclusive("apply", "discard")
 	return cmd
 }
 
-func (a *app) jail(ctx context.Context, c *client.Client, args []string) error {
+func (a *app) jail(ctx context.Context, c *client.Client, launch jail.Launch, args []string) error {
 	program, err := exec.LookPath(args[0])
 	if err == nil {
 		program, err = filepath.Abs(program)
@@ -74,7 +76,8 @@ func (a *app) jail(ctx context.Context, c *client.Client, args []string) error {
 		return err
 	}
 	defer run.Release()
-	code, err := a.execute(ctx, c, run, program, args[1:])
+	launch.Run, launch.Program, launch.Arguments = run.ID, program, args[1:]
+	code, err := a.execute(ctx, c, run, launch)
 	if err != nil {
 		a.warnf("albert: %v\n", err)
 		if run.Started() {
@@ -97,9 +100,9 @@ type stoppedBy syscall.Signal
 
 func (s stoppedBy) Error() string { return "the program was stopped: " + syscall.Signal(s).String() }
 
-func (a *app) execute(ctx context.Context, c *client.Client, run *jail.Run, program string, arguments []string) (int, error) {
-	dir, _ := os.Getwd() // without one, it starts in the first workspace
-	if _, err := client.Call(ctx, c, jail.PlanRoute, jail.Launch{Run: run.ID, Program: program, Arguments: arguments, Dir: dir}); err != nil {
+func (a *app) execute(ctx context.Context, c *client.Client, run *jail.Run, launch jail.Launch) (int, error) {
+	launch.Dir, _ = os.Getwd() // without one, it starts in the first workspace
+	if _, err := client.Call(ctx, c, jail.PlanRoute, launch); err != nil {
 		return 0, err
 	}
 	signals := make(chan os.Signal, 1)
@@ -114,5 +117,5 @@ func (a *app) execute(ctx context.Context, c *client.Client, run *jail.Run, prog
 		case <-ctx.Done():
 		}
 	}()
-	return run.Execute(ctx, c, arguments, jail.Streams{In: a.in, Out: a.out, Err: a.err})
+	return run.Execute(ctx, c, launch.Arguments, jail.Streams{In: a.in, Out: a.out, Err: a.err})
 }

@@ -13,14 +13,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"albert/internal/model/provider"
+	"albert/internal/sandbox/backends"
 	"albert/internal/zone"
 )
 
-// The values that secret_store and sandbox can take.
-var (
-	SecretStores = []string{"keychain", "passphrase", "systemd", "file"}
-	Sandboxes    = []string{"namespaces"}
-)
+// SecretStores lists the values that secret_store can take.
+var SecretStores = []string{"keychain", "passphrase", "systemd", "file"}
 
 // Providers lists the values that provider can take.
 func Providers() []string {
@@ -78,7 +76,10 @@ func (c Config) check() (key, problem string) {
 		{"toolchains", absolute(c.Toolchains)},
 		{"toolchain_bins", absolute(c.ToolchainBins)},
 		{"secret_store", oneOf(c.SecretStore, SecretStores)},
-		{"sandbox", oneOf(c.Sandbox, Sandboxes)},
+		{"sandbox", oneOf(c.Sandbox, backends.Names())},
+		{"isolation.program", program(c.Isolation.Program)},
+		{"isolation.jailer", program(c.Isolation.Jailer)},
+		{"isolation.image_hash", when(strings.Trim(c.Isolation.ImageHash, "0123456789abcdef") != "", "must be what `albert sandbox build-image` wrote")},
 		{"quarantine_key", when(c.QuarantineKey != "", recipient(c.QuarantineKey))},
 		{"time_zone", timeZone(c.TimeZone)},
 		{"daily_tokens", between(c.DailyTokens, 1, most)},
@@ -138,6 +139,10 @@ func absolute(paths []string) string {
 		}
 	}
 	return ""
+}
+
+func program(path string) string {
+	return when(path != "" && !filepath.IsAbs(path), "must be a whole path, starting with /")
 }
 
 func globs(patterns []string) string {

@@ -12,6 +12,7 @@ import (
 
 	"albert/internal/home"
 	"albert/internal/model/provider"
+	"albert/internal/sandbox/backends"
 	"albert/internal/visible"
 	"albert/internal/wording"
 )
@@ -55,8 +56,20 @@ type Config struct {
 	StepsPerTurn int `toml:"steps_per_turn"`
 	UndoMB       int `toml:"undo_mb"`
 
-	Limits Limits `toml:"limits"`
-	Web    Web    `toml:"web"`
+	Isolation backends.Options `toml:"isolation"`
+	Limits    Limits           `toml:"limits"`
+	Web       Web              `toml:"web"`
+}
+
+// Backend is the chosen sandbox back end.
+func (c Config) Backend() backends.Choice {
+	return backends.Choice{Name: c.Sandbox, Options: c.Isolation}
+}
+
+// WithBackend gives the config with another back end.
+func (c Config) WithBackend(choice backends.Choice) Config {
+	c.Sandbox, c.Isolation = choice.Name, choice.Options
+	return c
 }
 
 // Limits bound one shell command. Zero takes the sandbox's default.
@@ -132,7 +145,7 @@ func defaults() Config {
 		Version:           Version,
 		FirstTokenSeconds: 600,
 		SecretStore:       "keychain",
-		Sandbox:           "namespaces",
+		Sandbox:           backends.Builtin().Name,
 		DailyTokens:       20_000_000,
 		StepsPerTurn:      50,
 		UndoMB:            2048,
@@ -196,6 +209,8 @@ func kindOf(value any) string {
 	switch value.(type) {
 	case int:
 		return "a whole number"
+	case bool:
+		return "true or false"
 	case string:
 		return "text in double quotes"
 	default:

@@ -29,6 +29,8 @@ type Launch struct {
 	Program   string   `json:"program"`
 	Arguments []string `json:"arguments"`
 	Dir       string   `json:"dir"`
+	// Namespaces is the owner's word that this run may do without a stronger back end.
+	Namespaces bool `json:"namespaces"`
 }
 
 // Landing asks for a run's changes to land.

@@ -44,8 +44,8 @@ type Keeper struct {
 
 // Plan lays out a run's sandbox from the layers as they are now.
 func (k Keeper) Plan(launch Launch) error {
-	if backend := k.Sealed.Config.Sandbox; backend != "namespaces" {
-		return fmt.Errorf("a jail runs only in namespaces, and Albert will not drop to those from the configured sandbox, %s", backend)
+	if backend := k.Sealed.Config.Sandbox; backend != "namespaces" && !launch.Namespaces {
+		return fmt.Errorf("a jail runs only in Linux namespaces, and your sandbox is %s; to accept those for this run, use `albert jail --namespaces -- COMMAND`", backend)
 	}
 	run, err := Find(k.Sealed.Dir, launch.Run)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"albert/internal/jobs"
 	"albert/internal/judge"
 	"albert/internal/registry"
-	"albert/internal/sandbox"
 	"albert/internal/sandbox/namespaces"
+	"albert/internal/setup"
 )
 
 const (
@@ -39,9 +39,7 @@ func (c *core) checkSandboxes(ctx context.Context) (err error) {
 	if orphans := namespaces.Orphans(); len(orphans) > 0 {
 		err = fmt.Errorf("the sandbox processes %v have outlived the Albert that started them; end them with kill -9", orphans)
 	}
-	// A back end of its own leaves no spare guest behind in an idle Albert.
-	backend := c.sealed.Backend()
-	return errors.Join(err, sandbox.Probe(ctx, backend), backend.Close())
+	return errors.Join(err, setup.ProbeBackend(ctx, c.sealed.Dir, c.sealed.Config))
 }
 
 func (c *core) cleanCaches(context.Context) error {

@@ -7,8 +7,6 @@ import (
 	"albert/internal/config"
 	"albert/internal/model"
 	"albert/internal/model/provider"
-	"albert/internal/sandbox"
-	"albert/internal/sandbox/namespaces"
 	"albert/internal/secret"
 )
 
@@ -52,13 +50,4 @@ func Ping(ctx context.Context, m model.Model) error {
 		MaxTokens: 32,
 	})
 	return err
-}
-
-// Backend returns a new sandbox back end, which the caller closes.
-func (s *Sealed) Backend() sandbox.Backend { return namespaces.New(s.Dir) }
-
-// SandboxLimits gives the configured limits of one command.
-func (s *Sealed) SandboxLimits() sandbox.Limits {
-	limits := s.Config.Limits
-	return sandbox.Limits{MemoryMB: limits.MemoryMB, Processes: limits.Processes, DiskMB: limits.DiskMB}
 }

@@ -1,0 +1,49 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+
+	"albert/internal/config"
+	"albert/internal/layer"
+	"albert/internal/sandbox"
+)
+
+// Backend returns a new sandbox back end, which the caller closes.
+func (s *Sealed) Backend() sandbox.Backend { return NewBackend(s.Dir, s.Config) }
+
+// NewBackend is Sealed.Backend for a config that is not saved yet.
+func NewBackend(dir string, c config.Config) sandbox.Backend {
+	if err := checkIsolation(c); err != nil {
+		return c.Backend().Refused(err)
+	}
+	return c.Backend().Open(dir)
+}
+
+// ProbeBackend does a whole call on the config's back end, and leaves no spare sandbox behind.
+func ProbeBackend(ctx context.Context, dir string, c config.Config) error {
+	backend := NewBackend(dir, c)
+	defer backend.Close()
+	return sandbox.Probe(ctx, backend)
+}
+
+// checkIsolation refuses a program that isolates the agent if the agent could replace it.
+func checkIsolation(c config.Config) error {
+	var workspaces []string
+	for _, path := range expandAll(c.Workspaces) {
+		workspaces = append(workspaces, resolve(path))
+	}
+	for _, program := range []string{c.Isolation.Program, c.Isolation.Jailer} {
+		if program != "" && (layer.WithinAny(resolve(program), workspaces) || agentLink(program, workspaces) != "") {
+			return fmt.Errorf("%q lies in a workspace, where the agent could replace it; install it elsewhere, and name it with `albert sandbox use %s --program`",
+				program, c.Sandbox)
+		}
+	}
+	return nil
+}
+
+// SandboxLimits gives the configured limits of one command.
+func (s *Sealed) SandboxLimits() sandbox.Limits {
+	limits := s.Config.Limits
+	return sandbox.Limits{MemoryMB: limits.MemoryMB, Processes: limits.Processes, DiskMB: limits.DiskMB}
+}
