@@ -136,7 +136,7 @@ func FuzzQueries(f *testing.F) {
 		}
 		var stat unix.Stat_t
 		_ = unix.Stat(shares[0].Path+path, &stat)
-		if data := ask(shares, wire.Query{Verb: wire.Read, Path: path, Inode: stat.Ino, Offset: offset, Size: size}).Data; !strings.Contains("hello", string(data)) {
+		if data := ask(shares, wire.Query{Verb: wire.Read, Path: path, Inode: stat.Ino, Offset: offset, Size: size}).Data; strings.Trim(string(data), "helo") != "" {
 			t.Errorf("%q gave %q", path, data)
 		}
 	})

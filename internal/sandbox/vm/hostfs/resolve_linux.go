@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/unicode/norm"
+
+	"albert/internal/layer"
 )
 
 // Masks are paths that do not exist for the guest. A nil one hides nothing.
@@ -32,7 +34,7 @@ func NewMasks(paths []string) *Masks {
 
 // fold gives one spelling to the names that some file system takes for the same.
 func fold(name string) string {
-	return strings.ToLower(strings.ToUpper(norm.NFD.String(name)))
+	return layer.Fold(strings.ToUpper(norm.NFD.String(name)))
 }
 
 func (m *Masks) hide(name string, stat *unix.Stat_t) bool {
