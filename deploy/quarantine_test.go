@@ -51,7 +51,7 @@ func TestTheOwnerCanOnlyAddToAKeptQuarantine(t *testing.T) {
 	WantIn(t, keeper.run("albert-forensics show "+id), "RAW-INPUT", "nonsense")
 }
 
-func TestJoiningLaterAndAKeeperThatIsDown(t *testing.T) {
+func TestJoiningLateOutlastingAnOutageAndLeaving(t *testing.T) {
 	t.Parallel()
 	needRoot(t, "act as two users")
 	owner, keeper := newUser(t, ownerID), newUser(t, keeperID)
@@ -70,4 +70,9 @@ func TestJoiningLaterAndAKeeperThatIsDown(t *testing.T) {
 	WantIn(t, keeper.run("albert-forensics show "+id), "MEANWHILE")
 	WantNotIn(t, owner.run("albert-forensics join"), "Handed over", "albert seal")
 	WantIn(t, owner.run("albert-forensics list"), "write_file", "Another user keeps new evidence")
+
+	owner.run(`cd .config/albert; rm quarantine.sock; sed -i 's/^quarantine_key = .*/quarantine_key = ""/' config.toml
+		albert seal --yes; albert init --yes`)
+	halt(owner, model, "AFTER")
+	Want(t, "the pieces that the owner can read after leaving", owner.run("albert-forensics list | grep -c write_file"), "2\n")
 }
