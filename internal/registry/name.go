@@ -10,11 +10,7 @@ import (
 // Separator joins the name of an app or server to that of its tool.
 const Separator = "__"
 
-// Together with the separator these fit the 64 characters that providers allow.
-const (
-	maxOwnerName = 20
-	maxToolName  = 42
-)
+const maxOwnerName = 20
 
 // CheckOwner refuses a name that an app or server cannot have.
 func CheckOwner(name string) error {
@@ -30,8 +26,9 @@ func CheckName(name string) error {
 	if err := CheckOwner(owner); err != nil {
 		return err
 	}
-	if !spelled(own, maxToolName, "abcdefghijklmnopqrstuvwxyz0123456789_") || strings.Contains(own, Separator) {
-		return fmt.Errorf("the name %q must be 1 to %d lower-case letters, digits or single underscores, starting with a letter", visible.Clip(own, 80), maxToolName)
+	room := MaxToolName - len(owner) - len(Separator)
+	if !spelled(own, room, "abcdefghijklmnopqrstuvwxyz0123456789_") || strings.Contains(own, Separator) {
+		return fmt.Errorf("the name %q must be 1 to %d lower-case letters, digits or single underscores, starting with a letter", visible.Clip(own, 80), room)
 	}
 	return nil
 }

@@ -80,7 +80,7 @@ func TestTheHashCoversAllThatIsConfirmed(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	for _, name := range []string{"shell", "__x", "a__", "A__x", "a_b__c", "a___x", "a__b__c", "a__x y", "a__é", "a__" + strings.Repeat("x", 43)} {
+	for _, name := range []string{"shell", "__x", "a__", "A__x", "a_b__c", "a___x", "a__b__c", "a__x y", "a__é", "a__" + strings.Repeat("x", 62)} {
 		wantError(t, name, CheckName(name), "must be")
 	}
 	wantError(t, "a good name", CheckName("my-app2__get_it"), "")
