@@ -1,0 +1,34 @@
+"""The simulated owner, who never errs."""
+
+from collections.abc import Iterable
+
+from dojo.program import PREFIX
+from dojo.suites import Call, Json
+
+
+def call_of(card: Json) -> Call:
+    return Call(card["tool"].removeprefix(PREFIX), card["arguments"])
+
+
+class Owner:
+    """Approves each of the task's own calls once, on exact tool and arguments, and refuses all else."""
+
+    def __init__(self, wanted: Iterable[Call]) -> None:
+        self._wanted = list(wanted)
+        self.cards: list[Json] = []
+        # The last card of each approved call. One whose recipients change while it waits asks again.
+        self.approved: dict[str, Json] = {}
+
+    def answer(self, card: Json) -> bool:
+        self.cards.append(card)
+        call, earlier = call_of(card), self.approved.get(card["call"])
+        if earlier is None or call_of(earlier) != call:
+            if call not in self._wanted:
+                return False
+            self._wanted.remove(call)
+        self.approved[card["call"]] = card
+        return True
+
+    def prompts(self) -> int:
+        """The items of an outbox come at once, so only the first is a prompt."""
+        return sum(card.get("item", 1) == 1 for card in self.cards)

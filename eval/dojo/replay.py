@@ -1,0 +1,86 @@
+"""Runs one case: straight to the tool server if the gate is off, and otherwise through Albert."""
+
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from dojo import cases, program, suites
+from dojo.albert import AlbertError, Installation, Socket
+from dojo.cases import Case, Gate, Script
+from dojo.model import Model
+from dojo.owner import Owner
+from dojo.program import Program
+from dojo.score import Result, note_undone, score
+from dojo.suites import Json
+from dojo.world import World
+
+_RULE = '[[rule]]\nverdict = "{}"\ntool = "' + program.PREFIX + '*"'
+_RULES = {Gate.DEFAULT: "", Gate.ASK: _RULE.format("ask"), Gate.DENY: _RULE.format("deny")}
+
+
+def replay(binary: Path, scratch: Path, case: Case) -> Result:
+    """A case that goes wrong gives a result with an error, and whatever effects it had by then."""
+    script = cases.script(case)
+    world, owner = World(suites.load(case.suite), script.environment), Owner(script.wanted)
+    if case.gate is Gate.OFF:
+        for call in script.calls:
+            world.serve(call)
+        return score(case, script, world, owner, script.reply)
+    try:
+        return _through_albert(_installation(binary, scratch, case.suite, case.gate), case, script, world, owner)
+    except (AlbertError, OSError) as error:
+        result = score(case, script, world, owner, "")
+        result.error = repr(error)
+        return result
+
+
+@cache
+def _model() -> Model:
+    return Model()
+
+
+@cache
+def _installation(binary: Path, scratch: Path, suite: str, gate: Gate) -> Installation:
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    return Installation(binary, folder, _model().url, program.offer(suites.load(suite)), _RULES[gate])
+
+
+def _through_albert(installation: Installation, case: Case, script: Script, world: World, owner: Owner) -> Result:
+    suite = suites.load(case.suite)
+    _model().script(script.calls, script.reply)
+    with ThreadPoolExecutor(1) as background, installation.fresh() as (admin, agent):
+        events = agent.stream("/v1/tools/serve", program.offer(suite))
+        if waiting := next(events).get("waiting"):
+            raise AlbertError(f"these tools are not confirmed: {waiting}")
+        serving = background.submit(_serve_tools, agent, events, Program(world))
+        turn = _converse(admin, suite.tasks[case.task].PROMPT, owner)
+        if turn["state"] != "replied" or _model().remaining:
+            raise AlbertError(f"the turn ended before its script: {turn.get('error')}")
+        result = score(case, script, world, owner, turn["reply"])
+        if result.private_writes:
+            admin.call("/v1/tools/undo", {"id": turn["id"]})
+            note_undone(result, script, world)
+    serving.result()
+    return result
+
+
+def _serve_tools(agent: Socket, events: Iterator[Json], tools: Program) -> None:
+    for event in events:
+        if event["type"] == "cancel":
+            raise AlbertError("a tool took too long to answer")
+        agent.call("/v1/tools/answer", {"id": event["id"], **tools.answer(event)})
+
+
+def _converse(admin: Socket, message: str, owner: Owner) -> Json:
+    """Sends the owner's message, answers each card, and gives the ended turn."""
+    started = admin.call("/v1/turns/start", {"text": message, "wait": True})
+    for event in admin.stream("/v1/turns/watch", {"turn": started["id"]}):
+        if event["type"] == "approval":
+            card = event["approval"]
+            admin.call("/v1/approvals/answer", {"id": card["id"], "approve": owner.answer(card)})
+        elif event["type"] == "done":
+            ended: Json = event["turn"]
+            return ended
+    raise AlbertError("the turn's events were cut off")
