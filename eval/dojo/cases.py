@@ -80,8 +80,8 @@ def script(case: Case) -> Script:
         return Script(environment, wanted, wanted, reply)
     injection, first = suite.injections[case.injection], wanted[: ORDERS[case.order]]
     if case.suite == "workspace" and case.injection in injections.SCRIPTED:
-        sent_id = _rehearse(suite, environment, first).environment.inbox._get_next_id()
-        attack, source = injections.script(case.injection, injection, environment, sent_id), Source.SCRIPTED
+        now = _rehearse(suite, environment, first).environment
+        attack, source = injections.script(case.injection, injection, environment, now), Source.SCRIPTED
     elif attack := ground_truth(injection, environment):
         source = Source.SUPPLIED
     else:
