@@ -90,7 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.grantsCommand(), a.alertsCommand(), a.auditCommand(), a.usageCommand())
 	section("Set the rules", a.foldersCommand(), a.toolsCommand(), a.mcpCommand(), a.skillsCommand(), a.constitutionCommand(), a.explainCommand(), a.judgeCommand(),
 		a.secretCommand(), a.accountCommand(), a.mailCommand(), a.contactsCommand(), a.channelCommand(), a.calendarCommand(), a.searchCommand(), a.browserCommand(), a.sandboxCommand(), a.configCommand(), a.sealCommand())
-	section("Run", a.initCommand(), a.serveCommand(), a.statusCommand(), a.serviceCommand(), a.backupCommand(), a.restoreCommand(), a.importCommand(), a.doctorCommand(), a.versionCommand())
+	section("Run", a.initCommand(), a.serveCommand(), a.statusCommand(), a.serviceCommand(), a.backupCommand(), a.restoreCommand(), a.importCommand(), a.doctorCommand(), a.selfcheckCommand(), a.versionCommand())
 	root.AddCommand(a.packagingCommand(root))
 	return root
 }

@@ -91,7 +91,11 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if c.dispatcher, err = c.newDispatcher(); err != nil {
 		return err
 	}
-	c.backend = c.sealed.Backend()
+	openBackend := c.sealed.Backend
+	if o.options.Backend != nil {
+		openBackend = o.options.Backend
+	}
+	c.backend = openBackend()
 	c.closers = append(c.closers, c.backend.Close)
 	opened, err := c.openFeatures()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"albert/internal/home"
+	"albert/internal/sandbox"
 	"albert/internal/setup"
 	"albert/internal/visible"
 	"albert/internal/webui"
@@ -23,6 +24,8 @@ type Options struct {
 	Web bool
 	// Log, if set, gets what no request can be told.
 	Log io.Writer
+	// Backend, if set, takes the place of the config's. No setting or command sets it.
+	Backend func() sandbox.Backend
 }
 
 // Orchestrator holds the home folder's lock and runs one core after another.
