@@ -7,7 +7,7 @@ install() {
   target=$tools/$({ python3 -V; cat "$eval/$1"; } | cksum | cut -d ' ' -f 1)
   if [[ ! -d $target ]]; then
     rm -rf "$target.new"
-    python3 -m pip install -q --disable-pip-version-check --no-deps --no-compile --only-binary :all: \
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --disable-pip-version-check --no-deps --no-compile --only-binary :all: \
       --target "$target.new" -r "$eval/$1" >&2
     mv "$target.new" "$target"
   fi
