@@ -36,11 +36,17 @@ func openReal(t testing.TB, o Options) *Monitor {
 
 func TestRealConformance(t *testing.T) {
 	o := realOptions(t)
-	sandboxtest.Run(t, func(albertHome string) sandbox.Backend { return vm.New(albertHome, New(o)) })
+	shared := keptOpen{openReal(t, o)}
+	sandboxtest.Run(t, func(albertHome string) sandbox.Backend { return vm.New(albertHome, shared) })
 	if left := runFolders(o.StateDir); len(left) > 0 {
 		t.Errorf("%q are left", left)
 	}
 }
+
+// keptOpen saves each case from hashing the image again.
+type keptOpen struct{ vm.Monitor }
+
+func (keptOpen) Close() error { return nil }
 
 func TestRealScripts(t *testing.T) {
 	o := realOptions(t)
