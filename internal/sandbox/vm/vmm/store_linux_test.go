@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 
 	"albert/internal/home"
 	"albert/internal/home/hometest"
+	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/sandbox/vm/image"
 )
 
@@ -140,6 +142,25 @@ func TestSweepKillsOnlyOrphans(t *testing.T) {
 	if left := hometest.Value(filepath.Glob(filepath.Join(f.dir, runFolder, "*"))); len(left) != 1 || left[0] != living.Dir {
 		t.Errorf("left %v, want only %s", left, living.Dir)
 	}
+}
+
+// A friendly guest would end its machine anyway, once its channel closed.
+func TestProcessDiesWithAlbert(t *testing.T) {
+	const variable = "VMM_TEST_STATE"
+	if dir := os.Getenv(variable); dir != "" {
+		p := hometest.Value(launch(NewStore(dir, image.Image{}), "exec sleep 100"))
+		fmt.Println(p.Pid)
+		must(t, syscall.Kill(os.Getpid(), syscall.SIGKILL))
+	}
+	albert := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
+	albert.Env = append(os.Environ(), variable+"="+t.TempDir())
+	said, err := albert.Output()
+	hometest.WantError(t, err, "killed")
+	pid := hometest.Value(strconv.Atoi(strings.TrimSpace(string(said))))
+	sandboxtest.Eventually(t, "the process is dead", func() bool {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		return len(status) == 0 || strings.Contains(string(status), "zombie")
+	})
 }
 
 func TestConsoleIsBoundedText(t *testing.T) {
