@@ -142,7 +142,7 @@ func TestCommandCannotStopItsSupervisor(t *testing.T) {
 // Nothing maps a pipe's buffer, which gVisor keeps on its own heap.
 func TestKernelBuffersCountAsMemory(t *testing.T) {
 	box := create(t, func(spec *sandbox.Spec) { spec.Limits.MemoryMB = 32 })
-	const fill = `my @kept; for (1..200) { pipe my $r, my $w; fcntl $w, 1031, 1 << 20; syswrite $w, "x" x (1 << 20); push @kept, $r, $w } sleep 60`
+	const fill = `my @kept; for (1..200) { pipe my $r, my $w; fcntl $w, 1031, 1 << 20; syswrite $w, "x" x (1 << 20); push @kept, $r, $w } sleep 10`
 	_, err := box.Execute(t.Context(), sandbox.Command{Argv: []string{"/usr/bin/perl", "-e", fill}})
 	if limit, ok := errors.AsType[*sandbox.LimitError](err); !ok || limit.Resource != sandbox.Memory {
 		t.Errorf("got %v, want the memory limit", err)

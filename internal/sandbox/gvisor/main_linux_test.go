@@ -37,9 +37,11 @@ func TestConformance(t *testing.T) {
 	sandboxtest.Run(t, func(albertHome string) sandbox.Backend { return New(albertHome, runsc) })
 }
 
-// The random trees differ in nothing that depends on the user, so five of them will do.
+// Each command boots a kernel, so this leaves out long cases in which the user plays no part.
 func TestUnprivileged(t *testing.T) {
-	sandboxtest.Unprivileged(t, map[string]string{runscVariable: realRunsc(t)}, "-test.skip=TestUnprivileged|TestConformance/seed_([5-9]|..)$")
+	sandboxtest.Unprivileged(t, map[string]string{runscVariable: realRunsc(t)},
+		"-test.run=^Test(Conformance|Owner|RunscIsConfined|CommandCannot|KernelBuffers|Pinned)",
+		"-test.skip=TestConformance/(seed_([2-9]|..)$|system_calls|unix_sockets|as_they_are_now|mount_table)")
 }
 
 func open(t testing.TB, runsc string) (sandbox.Backend, sandbox.Spec) {
