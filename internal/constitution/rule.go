@@ -24,7 +24,7 @@ var (
 	builtInRules = []string{
 		"jail-review",
 		"hidden-path", "protected-path", "undeclared-path", "undeclared-tool", "unknown-tool", "credential",
-		"destination", "irreversible", "deletes-files", "granted", "channel-policy", "judge", "share-answers",
+		"destination", "unknown-recipients", "irreversible", "deletes-files", "granted", "channel-policy", "judge", "share-answers",
 		"already-queued", "moving-target", "turn-ended", "new-job", "job-permit",
 	}
 	builtInFamilies = []string{"tier-", "judge-", "constitution.md:"}

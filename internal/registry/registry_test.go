@@ -121,9 +121,13 @@ func declared(t *testing.T, text string) (d Declaration) {
 
 func TestBadDeclarations(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"reads": ["."]}`:                        `"changes" must be`,
-		`{"changes": "few"}`:                      `"changes" must be`,
-		`{"changes": "nothing", "writes": ["."]}`: "changes something",
+		`{"reads": ["."]}`: `"changes" must be`,
+		`{"outbox": true}`: `"changes" must be`,
+		`{"changes": "nothing", "recipient_arguments": ["to"]}`:                    "changes something",
+		`{"changes": "nothing", "link_arguments": ["to"], "trusted_result": true}`: "anyone could",
+		`{"changes": "undoable", "recipient_arguments": ["too"]}`:                  `no argument "too"`,
+		`{"changes": "few"}`:                                                       `"changes" must be`,
+		`{"changes": "nothing", "writes": ["."]}`:                                  "changes something",
 		`{"changes": "nothing", "reads": ["."], "public_result": true}`:            "is private",
 		`{"changes": "nothing", "reads": ["."], "trusted_result": true}`:           "anyone could",
 		`{"changes": "nothing", "reads": ["a\nb"]}`:                                "visible text",
@@ -131,7 +135,7 @@ func TestBadDeclarations(t *testing.T) {
 		`{"changes": "nothing", "destinations": ["https://example.com"]}`:          "the destination",
 		`{"changes": "nothing", "reads": [` + strings.Repeat(`"a",`, 32) + `"a"]}`: "the limit is 32",
 	} {
-		wantError(t, text, declared(t, text).Check(), want)
+		wantError(t, text, declared(t, text).Fits([]byte(`{"properties": {"to": {}}}`)), want)
 	}
 }
 
