@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -34,7 +35,10 @@ func bothWays(t *testing.T, test func(a *Albert, jump func())) {
 func TestAClockJumpExtendsNoConsent(t *testing.T) {
 	bothWays(t, func(a *Albert, jump func()) {
 		t := a.T
+		phone := channeltest.NewTelegram(a).Add()
 		a.Serve()
+		code := phone.Code()
+		site, link, _ := strings.Cut(Call(a, api.OpenWeb, api.None{}).URL, "/#code=")
 		diary := a.Write(filepath.Join(a.User, "diary", "today"), "DECOY")
 		talk := a.Ask()
 		Call(a, api.GrantFolder, api.FolderGrant{Conversation: talk.Conversation, Folder: filepath.Dir(diary)})
@@ -42,6 +46,11 @@ func TestAClockJumpExtendsNoConsent(t *testing.T) {
 		ask, card := a.AskAndWait(Shell("rm old.txt"))
 
 		jump()
+		phone.Say("/pair " + code)
+		phone.Confirmed()
+		Want(t, "who is paired", Call(a, api.ListChannels, api.None{})[0].Owner, "")
+		_, answer := channeltest.Request(a, "POST", site+api.RedeemLink.Path, channeltest.JSON(api.LinkCode{Code: link}), "Origin", site)
+		WantIn(t, answer, "has expired")
 		Want(t, "the cards", len(Call(a, api.ListApprovals, api.None{})), 0)
 		Want(t, "the grants", len(Call(a, api.ListGrants, api.None{})), 0)
 		WantIn(t, a.Refuse("approvals", "approve", card.ID), "albert approvals list")

@@ -162,7 +162,6 @@ func TestAPhoneAndAJobAreAnsweredOnceWhenAFullDiskHasRoomAgain(t *testing.T) {
 		phone.Say("Before it is stored.")
 		freeOnceNoticed(free)
 		phone.Expect("Receipt")
-		phone.Ask("And a second one.")
 
 		fillInTheNextTurn()
 		phone.Say("In the middle of the turn.")
@@ -184,6 +183,7 @@ func TestAPhoneAndAJobAreAnsweredOnceWhenAFullDiskHasRoomAgain(t *testing.T) {
 		a.Model.Script(modeltest.Reply{Text: "Sent as the disk fills."})
 		phone.Say("As the answer goes out.")
 		freeOnceNoticed(<-filled)
+		phone.Expect("Sent as the disk fills.")
 		phone.Expect("Receipt")
 		Want(t, "the copies of that answer", strings.Count(channeltest.Texts(phone.Messages()), "Sent as the disk fills."), 1)
 		a.Run("audit", "verify")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -79,6 +80,12 @@ func (p *traced) watch(fatal func(effect) bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.fatal = fatal
+	// Threads run freely until now. This stop has each go on under watch.
+	threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", p.pid))
+	for _, thread := range threads {
+		id, _ := strconv.Atoi(thread.Name())
+		_ = unix.Tgkill(p.pid, id, unix.SIGSTOP) // it may have ended
+	}
 }
 
 func (p *traced) dead() bool {
@@ -114,14 +121,24 @@ func (p *traced) follow() {
 		}
 		var passOn syscall.Signal
 		switch signal := status.StopSignal(); signal {
-		case unix.SIGTRAP, unix.SIGSTOP: // the start, or a new thread
+		case unix.SIGTRAP, unix.SIGSTOP: // the start, a new thread, or watch
 			_ = unix.PtraceSetOptions(thread, unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_EXITKILL)
 		case systemCall:
 			p.inspect(thread)
 		default:
 			passOn = signal
 		}
-		_ = unix.PtraceSyscall(thread, int(passOn))
+		p.resume(thread, passOn)
+	}
+}
+
+func (p *traced) resume(thread int, signal syscall.Signal) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.fatal == nil {
+		_ = unix.PtraceCont(thread, int(signal))
+	} else {
+		_ = unix.PtraceSyscall(thread, int(signal))
 	}
 }
 

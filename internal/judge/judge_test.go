@@ -222,6 +222,9 @@ func TestVerdictsExpire(t *testing.T) {
 	j.ledger.now = func() time.Time { return time.Now().Add(lifetime) }
 	check(t, "expired", decide(j, shell("ls")), "allow")
 	check(t, "requests", len(m.requests), 2)
+	j.ledger.now = func() time.Time { return time.Now().Add(-lifetime) }
+	decide(j, shell("ls"))
+	check(t, "requests after the clock went back", len(m.requests), 3)
 }
 
 func TestTheFailureTable(t *testing.T) {

@@ -185,6 +185,16 @@ func TestMailPastTheHourlyLimitsWaits(t *testing.T) {
 	r.want(perHour + 2)
 }
 
+func TestStartsUnderAClockThatWasAheadHoldNoMail(t *testing.T) {
+	r := newRig(t)
+	for range perSenderHour + 1 {
+		r.put(r.mail(ada))
+	}
+	r.want(perSenderHour)
+	r.exec(`UPDATE mail_arrivals SET started = started + 86400000 WHERE started > 0`)
+	r.want(perSenderHour + 1)
+}
+
 func TestAFloodIsBoundedAndHidesNothing(t *testing.T) {
 	r := newRig(t)
 	for range maxSkipped + 5 {
