@@ -23,7 +23,7 @@ func (s shell) borrowCache(mounts workspace.Mounts, n network) (*buildcache.Shel
 func cacheEnvironment(n network) []string {
 	env := []string{"XDG_CACHE_HOME=" + sandbox.CacheDir, "npm_config_cache=" + sandbox.CacheDir + "/npm", "npm_config_logs_dir=/tmp/npm-logs"}
 	if n.granted() {
-		env = append(env, "GOMODCACHE="+sandbox.CacheDir+"/go-mod") // the owner's is read-only
+		return append(env, "GOMODCACHE="+sandbox.CacheDir+"/go-mod") // the owner's is read-only
 	}
-	return env
+	return append(env, "npm_config_fetch_retries=0") // or npm waits 70 s for a network that will not come
 }
