@@ -26,7 +26,7 @@ func scheduledJobs(c *core) (feature, error) {
 	complete := func(job api.NewJob) (api.NewJob, error) { return c.completeJob(c.registry, job) }
 	planner := schedule.Planner{
 		Jobs: scheduler, Zone: c.zone, Complete: complete, Staying: c.stays,
-		Accounts: len(c.registry.Accounts) > 0, Credentials: len(credentials) > 0, Search: c.registry.Search != nil,
+		Accounts: accountNames(c.registry), Credentials: len(credentials) > 0, Search: c.registry.Search != nil,
 	}
 	return feature{
 		tools:  []tool.Tool{planner.Remind(), planner.SuggestJob()},

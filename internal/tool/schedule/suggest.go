@@ -5,6 +5,7 @@ package schedule
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"albert/api"
@@ -23,7 +24,8 @@ type Planner struct {
 	// Complete fills in a job's defaults, and checks it against what is set up.
 	Complete func(api.NewJob) (api.NewJob, error)
 	// Accounts, Credentials and Search say what is set up, and so can be asked for.
-	Accounts, Credentials, Search bool
+	Accounts            []string
+	Credentials, Search bool
 	// Staying says that this orchestrator will keep the schedule itself.
 	Staying bool
 }
@@ -32,8 +34,9 @@ type Planner struct {
 func (p Planner) SuggestJob() tool.Tool {
 	const text, texts = `{"type":"string"}`, `{"type":"array","items":{"type":"string"}}`
 	properties := `"name":` + text + `,"cron":` + text + `,"prompt":` + text + `,"zone":` + text + `,"sites":` + texts + `,"send":{"type":"boolean"}`
-	if p.Accounts {
-		properties += `,"accounts":` + texts + `,"recipients":` + texts
+	if len(p.Accounts) > 0 {
+		// With one account, no other tool tells the model its name.
+		properties += `,"accounts":{"type":"array","items":` + text + `,"description":"Mail and calendars: ` + strings.Join(p.Accounts, ", ") + `"},"recipients":` + texts
 	}
 	if p.Credentials {
 		properties += `,"credentials":` + texts
