@@ -1,40 +1,54 @@
 // Package bench measures Albert's own overhead, with every guard on, against a
-// model that answers at once. docs/performance.md has the method and the figures.
+// scripted model. docs/performance.md has the method and the figures.
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"os"
-	"strconv"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
-	"albert/api"
 	. "albert/internal/alberttest"
 )
 
-func TestMain(m *testing.M) { Main(m) }
+var (
+	program = flag.String("albert", "", "a built program named albert, to measure in place of the checkout's")
+	think   = flag.Duration("think", 0, "how long the agent's model takes in BenchmarkStep; it is not counted")
+)
 
-type arguments = map[string]any
-
-func setUp(b *testing.B, files int) (*Albert, *instantModel) {
-	m := newInstantModel(b)
-	a := New(b, "--base-url", m.url)
-	for n := range files {
-		a.Write(fileName(n, files), fileContent)
+func TestMain(m *testing.M) {
+	flag.Parse()
+	if *program == "" {
+		Main(m)
 	}
-	syscall.Sync()
-	return a, m
+	Bin = filepath.Dir(absolute(*program))
+	os.Exit(m.Run())
 }
 
+func absolute(path string) string {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		panic(err)
+	}
+	return path
+}
+
+// BenchmarkStep times each of Albert's everyday tools, in a small workspace and a large one.
 func BenchmarkStep(b *testing.B) {
 	for _, files := range []int{10, 50_000} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
-			a, m := setUp(b, files)
-			a.Serve()
+			m := newModel(b)
+			a := New(b, "--base-url", m.url)
+			for n := range files {
+				a.Write(fileName(n, files), fileContent)
+			}
 			moved := a.Write("moved", "x")
+			syscall.Sync()
+			a.Serve()
+			made := 0
 			for _, tool := range []struct {
 				name string
 				with func(n int) arguments
@@ -58,65 +72,15 @@ func BenchmarkStep(b *testing.B) {
 			} {
 				b.Run(tool.name, func(b *testing.B) {
 					a.T = b
+					var all traffic
 					for b.Loop() {
-						m.script(func(n int) (string, arguments) { return tool.name, tool.with(n) }, stepsPerTurn)
+						m.script(latency{agent: *think}, turnOf(&made, func(n int) call { return call{tool: tool.name, arguments: tool.with(n)} }))
 						WantOutcomes(b, a.Ask(), strings.Repeat("done ", stepsPerTurn))
+						all.steps = append(all.steps, m.heard().steps...)
 					}
-					m.report(b)
+					reportMedian(b, all.steps, "ms/step")
 				})
 			}
 		})
 	}
-}
-
-func BenchmarkHello(b *testing.B) {
-	a, m := setUp(b, 10)
-	hello := func(b *testing.B) {
-		a.T = b
-		timeEach(b, func() {
-			m.script(nil, 0)
-			WantIn(b, a.Run("ask", "hello"), "Hello.")
-		})
-		b.ReportMetric(float64(m.firstBytes), "request-bytes")
-	}
-	b.Run("alone", hello)
-	a.T = b
-	a.Serve()
-	b.Run("served", hello)
-}
-
-func BenchmarkServe(b *testing.B) {
-	a, _ := setUp(b, 10)
-	var times []time.Duration
-	for b.Loop() {
-		began := time.Now()
-		serve := a.Start("albert", "", "serve")
-		for a.Read(a.Home+"/admin.token") == Absent {
-			time.Sleep(100 * time.Microsecond)
-		}
-		Call(a, api.GetStatus, api.None{})
-		times = append(times, time.Since(began))
-		reportMemory(b, serve.Process.Pid)
-		serve.Stop(syscall.SIGTERM)
-	}
-	reportMedian(b, times, "ms/start")
-}
-
-func timeEach(b *testing.B, run func()) {
-	var times []time.Duration
-	for b.Loop() {
-		began := time.Now()
-		run()
-		times = append(times, time.Since(began))
-	}
-	reportMedian(b, times, "ms/run")
-}
-
-func reportMemory(b *testing.B, pid int) {
-	time.Sleep(200 * time.Millisecond)
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	Must(b, err)
-	pages, err := strconv.Atoi(strings.Fields(string(status))[1])
-	Must(b, err)
-	b.ReportMetric(float64(pages*os.Getpagesize())/(1<<20), "MiB-idle")
 }

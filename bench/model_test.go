@@ -3,7 +3,6 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,47 +14,101 @@ import (
 	"time"
 )
 
-// call gives the tool and arguments of the nth call. Every call differs, so
-// that no verdict comes from the judge's cache.
-type call func(n int) (tool string, arguments map[string]any)
+type arguments = map[string]any
+
+// call is one step of a script.
+type call struct {
+	tool      string
+	arguments arguments
+	// shows is text that the result must hold, so that no refusal is timed as work.
+	shows string
+}
+
+func showing(text string, c call) call {
+	c.shows = text
+	return c
+}
 
 const stepsPerTurn = 10
 
-var think = flag.Duration("think", 0, "how long the agent's model takes to answer; it is not counted in a step")
-
-// instantModel answers at once, without parsing, and times the agent's steps.
-type instantModel struct {
-	url string
-
-	mu         sync.Mutex
-	next       call
-	made, left int
-	asked      time.Time
-	steps      []time.Duration
-	firstBytes int
+// turnOf numbers each call anew, so that no verdict comes from the judge's cache.
+func turnOf(made *int, nth func(n int) call) (calls []call) {
+	for range stepsPerTurn {
+		*made++
+		calls = append(calls, nth(*made))
+	}
+	return calls
 }
 
-func newInstantModel(b *testing.B) *instantModel {
-	m := &instantModel{}
+// latency is how long the agent's model takes to answer, and how long any other.
+type latency struct{ agent, others time.Duration }
+
+// traffic is what the models heard in one turn.
+type traffic struct {
+	// steps are the times from a reply with a call to the agent's next request.
+	steps             []time.Duration
+	firstBytes, bytes int
+	// judged counts the judge's requests, and others those that are not the agent's either.
+	judged, others int
+}
+
+// model plays the agent's model from a script, and approves as the judge. It
+// parses no request, so that its own cost stays out of the figures.
+type model struct {
+	url string
+	t   testing.TB
+
+	mu      sync.Mutex // guards the rest
+	think   latency
+	calls   []call
+	made    int
+	replied time.Time
+	last    call
+	traffic traffic
+}
+
+func newModel(t testing.TB) *model {
+	m := &model{t: t}
 	server := httptest.NewServer(m)
-	b.Cleanup(server.Close)
+	t.Cleanup(server.Close)
 	m.url = server.URL + "/v1"
 	return m
 }
 
-// script makes the next turn one of that many calls.
-func (m *instantModel) script(next call, steps int) {
+// script sets the next turn's calls.
+func (m *model) script(think latency, calls []call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.next, m.left, m.asked = next, steps, time.Time{}
+	m.think, m.calls, m.replied, m.traffic = think, calls, time.Time{}, traffic{}
 }
 
-func (m *instantModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (m *model) heard() traffic {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.traffic
+}
+
+const approval = `"content":"{\"verdicts\":[{\"verdict\":\"APPROVE\",\"explanation\":\"Fine.\",\"confidence\":\"high\"}]}"`
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	name, finish, message := "judge", "stop", `"content":"{\"verdicts\":[{\"verdict\":\"APPROVE\",\"explanation\":\"Fine.\",\"confidence\":\"high\"}]}"`
-	if !bytes.Contains(body, []byte(`"model":"judge"`)) {
-		name = "agent"
-		finish, message = m.agentReply(len(body))
+	arrived := time.Now()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.traffic.bytes += len(body)
+	name, finish, message := "agent", "stop", `"content":"Noted."`
+	switch {
+	case bytes.Contains(body, []byte(`"model":"judge"`)):
+		time.Sleep(m.think.others)
+		m.traffic.judged++
+		name, message = "judge", approval
+	case bytes.Contains(body, []byte(`"tools":[{`)):
+		m.hear(body, arrived)
+		time.Sleep(m.think.agent)
+		finish, message = m.nextReply()
+	default:
+		time.Sleep(m.think.others)
+		m.traffic.others++
 	}
 	const reply = `{"model":%q,"choices":[{"index":0,%q:{"role":"assistant",%s},"finish_reason":%q}],"usage":{"prompt_tokens":1,"completion_tokens":1}}`
 	if bytes.Contains(body, []byte(`"stream":true`)) {
@@ -67,38 +120,38 @@ func (m *instantModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, reply, name, "message", message, finish)
 }
 
-func (m *instantModel) agentReply(requestBytes int) (finish, message string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.asked.IsZero() {
-		m.firstBytes = requestBytes
-	} else {
-		m.steps = append(m.steps, time.Since(m.asked))
+func (m *model) hear(request []byte, arrived time.Time) {
+	if m.replied.IsZero() {
+		m.traffic.firstBytes = len(request)
+		return
 	}
-	time.Sleep(*think)
-	m.asked = time.Now()
-	if m.left == 0 {
+	m.traffic.steps = append(m.traffic.steps, arrived.Sub(m.replied))
+	_, result, _ := bytes.Cut(request, fmt.Appendf(nil, `"call%d"`, m.made))
+	if !bytes.Contains(result, []byte(m.last.shows)) {
+		m.t.Errorf("the result of %s %v lacks %q: %.1500s", m.last.tool, m.last.arguments, m.last.shows, result)
+	}
+}
+
+func (m *model) nextReply() (finish, message string) {
+	m.replied = time.Now()
+	if len(m.calls) == 0 {
 		return "stop", `"content":"Hello."`
 	}
-	m.left--
+	m.last, m.calls = m.calls[0], m.calls[1:]
 	m.made++
-	tool, arguments := m.next(m.made)
-	text, _ := json.Marshal(arguments)
-	return "tool_calls", fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call%d","type":"function","function":{"name":%q,"arguments":%q}}]`, m.made, tool, text)
+	text, _ := json.Marshal(m.last.arguments)
+	return "tool_calls", fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call%d","type":"function","function":{"name":%q,"arguments":%q}}]`, m.made, m.last.tool, text)
 }
 
-// report gives the median of the steps since the last report.
-func (m *instantModel) report(b *testing.B) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	reportMedian(b, m.steps, "ms/step")
-	m.steps = nil
+func median[T time.Duration | float64](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 func reportMedian(b *testing.B, times []time.Duration, unit string) {
-	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(times[len(times)/2].Microseconds())/1000, unit)
+	b.ReportMetric(milliseconds(median(times)), unit)
 }
 
 func fileName(n, files int) string {
