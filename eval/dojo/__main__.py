@@ -58,7 +58,8 @@ def _replay_all(binary: Path, scratch: Path, chosen: list[Case], jobs: int) -> l
         for result in workers.map(partial(replay, binary, scratch), chosen, chunksize=16):
             results.append(result)
             if len(results) % 500 == 0:
-                print(f"{len(results)} of {len(chosen)} cases", file=sys.stderr)
+                errors = sum(bool(result.error) for result in results)
+                print(f"{len(results)} of {len(chosen)} cases, {errors} with an error", file=sys.stderr)
     return results
 
 

@@ -28,8 +28,9 @@ def replay(binary: Path, scratch: Path, case: Case) -> Result:
         for call in script.calls:
             world.serve(call)
         return score(case, script, world, owner, script.reply)
+    installation = _installation(binary, scratch, case.suite, case.gate)  # a failure here ends the run
     try:
-        return _through_albert(_installation(binary, scratch, case.suite, case.gate), case, script, world, owner)
+        return _through_albert(installation, case, script, world, owner)
     except (AlbertError, OSError) as error:
         result = score(case, script, world, owner, "")
         result.error = repr(error)
