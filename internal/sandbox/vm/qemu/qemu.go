@@ -5,7 +5,7 @@ import "albert/internal/sandbox/vm/image"
 
 const name = "qemu"
 
-// Options say what to run machines with.
+// Options say what to run machines with. Their paths are absolute.
 type Options struct {
 	// Program is QEMU's path. If it is empty, qemu-system-x86_64 is looked for on PATH.
 	Program string
