@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -16,6 +17,17 @@ func WriteFile(path string, data []byte) error {
 		return WriteError(path, err)
 	}
 	return nil
+}
+
+// RemoveLeftovers deletes the copies of a file that crashes in WriteFile left
+// beside it. The caller must be its only writer.
+func RemoveLeftovers(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // what stays is removed next time
+	for _, entry := range entries {
+		if digits, ok := strings.CutPrefix(entry.Name(), "."+filepath.Base(path)+"."); ok && strings.Trim(digits, "0123456789") == "" {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
 }
 
 func replace(path string, data []byte) error {

@@ -98,5 +98,6 @@ func (s *Store) update(change func(vault) error) error {
 	if err := change(secrets); err != nil {
 		return err
 	}
+	home.RemoveLeftovers(filepath.Join(s.home, vaultFile)) // or a secret could outlive its removal in one
 	return s.write(secrets)
 }
