@@ -63,6 +63,7 @@ func TestJoiningLateOutlastingAnOutageAndLeaving(t *testing.T) {
 	WantIn(t, owner.run("albert-forensics join --socket "+socket), "albert seal")
 	WantIn(t, owner.run("albert seal --yes"), "+quarantine_key")
 	stop()
+	WantIn(t, owner.run("albert doctor"), "keeper does not answer")
 	WantIn(t, halt(owner, model, "MEANWHILE"), "does not answer", "it is held in")
 
 	startKeeper(keeper)

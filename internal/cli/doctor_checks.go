@@ -14,6 +14,7 @@ import (
 	"albert/internal/config"
 	"albert/internal/home"
 	"albert/internal/judge"
+	"albert/internal/quarantine"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/backends"
 	"albert/internal/seal"
@@ -96,6 +97,13 @@ func (d *doctorVisit) checkFiles(context.Context) (_ string, err error) {
 	}
 	if c.QuarantineKey == "" {
 		d.warnings = append(d.warnings, "there is no quarantine key, so evidence would be lost; run `albert init`")
+	}
+	if folder := filepath.Join(d.home, home.Quarantine); quarantine.Joined(folder) {
+		if key, err := quarantine.Recipient(quarantine.Link(folder)); err != nil {
+			d.warnings = append(d.warnings, err.Error())
+		} else if key != c.QuarantineKey {
+			d.warnings = append(d.warnings, "the quarantine's keeper has another key than config.toml; run `albert-forensics join`")
+		}
 	}
 	return d.home, nil
 }

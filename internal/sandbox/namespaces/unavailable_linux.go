@@ -22,7 +22,7 @@ func unavailable(root fs.FS, cause error) error {
 	switch {
 	case exists(".dockerenv") || exists("run/.containerenv"):
 		fix = "this container forbids namespaces; run Albert outside it, or start it with " +
-			"`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
+			"the `--security-opt` settings of deploy/docker/compose.yaml"
 	case setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
 		fix = "AppArmor restricts user namespaces here; run `sudo albert doctor --fix-sandbox`"
 	case setting("kernel/unprivileged_userns_clone") == "0":
