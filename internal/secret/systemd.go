@@ -16,8 +16,8 @@ const Credential = "albert-master-key"
 
 const systemdSteps = `Make the credential once, if you have none:
   head -c 32 /dev/urandom | base64 | sudo systemd-creds encrypt --name=` + Credential + ` - /etc/albert.cred
-Then run Albert with it, in a service or like this:
-  sudo systemd-run --pty --uid="$USER" -p LoadCredentialEncrypted=` + Credential + `:/etc/albert.cred "$(command -v albert)" init --secret-store systemd`
+Then run this command again with it, in a service or like this:
+  sudo systemd-run --pty --uid="$USER" -p LoadCredentialEncrypted=` + Credential + `:/etc/albert.cred "$(command -v albert)" COMMAND`
 
 // credential reads the key that systemd decrypted for this service. Albert
 // cannot write a credential, so a master key that came from a backup lies in
