@@ -206,8 +206,9 @@ func TestTheJudgeCostsLittle(t *testing.T) {
 	for i := range 50 {
 		reads = append(reads, read(a.Write(fmt.Sprintf("notes/%d.txt", i), fmt.Sprint(i))))
 	}
-	if requests := cost(reads...); requests > 2 {
-		t.Errorf("fifty reads cost %d requests", requests)
+	reads = append(reads, Use("list_dir", "path", "notes"), Use("search_files", "pattern", "7"))
+	if requests := cost(reads...); requests != 1 {
+		t.Errorf("fifty reads, a listing and a search cost %d requests", requests)
 	}
 	step := Together(write("a", "1"), Shell("cat a"), Use("list_dir"), write("b", "2"))
 	Want(t, "the cost of a step of four calls", cost(step), 1)

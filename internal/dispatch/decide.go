@@ -120,7 +120,7 @@ func (d *Dispatcher) decide(ctx context.Context, calls ...*call) error {
 			judged = append(judged, c)
 			questions = append(questions, judge.Question{
 				Tool: c.tool.Name, ToolHash: c.tool.Hash, Arguments: c.line.Arguments, Schema: c.tool.Schema,
-				Channel: c.turn.Channel, Labels: c.labels, Effects: c.action.Effects,
+				Channel: c.turn.Channel, Labels: c.labels, Effects: c.action.Effects, Kin: c.tool.Kin,
 			})
 		}
 	}

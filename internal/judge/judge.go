@@ -57,6 +57,8 @@ type Question struct {
 	Channel           gate.Channel
 	Labels            gate.Labels
 	Effects           gate.Effects
+	// Kin, if set, names all the tools that share this one's scopes.
+	Kin []string
 }
 
 // Answer is the judge's decision on one call.

@@ -107,7 +107,7 @@ func shell(command string) Question {
 }
 
 func read(name string) Question {
-	return question("read_file", map[string]any{"path": name}, gate.Effects{Reads: inWorkspace(name)})
+	return question("read_file", map[string]any{"path": name}, gate.Effects{Reads: inWorkspace(name), Labels: gate.Private | gate.Untrusted})
 }
 
 func write(name, content string) Question {
@@ -172,14 +172,35 @@ func TestFiftyReadsInOneFolder(t *testing.T) {
 		}
 		check(t, "verdict", decide(j, q), "allow")
 	}
-	check(t, "requests", len(m.requests), 2)
+	check(t, "requests", len(m.requests), 1)
+	check(t, "trust level", m.asked(0)[0].TrustLevel, "low")
 	check(t, "scope", string(m.asked(0)[0].Arguments), `{"scope":"any read in these folders","folders":["/work"]}`)
 
 	elsewhere := read("a")
 	elsewhere.Effects.Reads = []layer.Path{{Name: "/ref/a", Layer: layer.Reference, Root: "/ref"}}
 	decide(j, elsewhere)
-	check(t, "requests after another folder", len(m.requests), 3)
+	check(t, "requests after another folder", len(m.requests), 2)
 	check(t, "a flagged read is judged alone", decide(j, read("forbidden\u202e")), "deny")
+}
+
+func TestKinShareAScope(t *testing.T) {
+	with := func(tool, name string) Question {
+		q := read(name)
+		q.Tool, q.ToolHash, q.Kin = tool, tool, []string{"read_file", "list_dir"}
+		return q
+	}
+	j, m := newJudge(t)
+	check(t, "verdicts", decide(j, with("read_file", "a"))+" "+decide(j, with("list_dir", "b")), "allow allow")
+	check(t, "requests", len(m.requests), 1)
+	check(t, "tools named", m.asked(0)[0].Tool, "read_file, list_dir")
+	stranger := read("a")
+	stranger.Tool = "other"
+	decide(j, stranger)
+	check(t, "requests after another tool", len(m.requests), 2)
+
+	j, m = newJudge(t, verdicts("high", deny))
+	check(t, "verdict without the scope", decide(j, with("list_dir", "forbidden")), "deny")
+	check(t, "tool judged", m.asked(1)[0].Tool, "list_dir")
 }
 
 func TestAScopeThatIsNotApproved(t *testing.T) {

@@ -4,17 +4,23 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
+	"strings"
 
 	"albert/internal/layer"
 )
 
-// scopeOf widens a Tier 1 call to every read of its kind: the same tool in the
-// same declared folders. A call with flagged arguments is judged on its own.
+// scopeOf widens a Tier 1 call to every read of its kind: the same tool, or
+// its kin, in the same declared folders. A call with flagged arguments is judged on its own.
 func scopeOf(q *Question) (scope Question, found bool) {
 	if q.Effects.Tier() != 1 || len(Flags(q.Arguments)) > 0 {
 		return Question{}, false
 	}
 	scope = *q
+	// Every read but the first comes with the labels that the first one raised.
+	scope.Labels = q.Labels.Raise(q.Effects.Labels)
+	if len(q.Kin) > 0 {
+		scope.Tool, scope.ToolHash, scope.Schema = strings.Join(q.Kin, ", "), "", json.RawMessage(`{"type":"object"}`)
+	}
 	scope.Effects.Reads = nil
 	arguments := struct {
 		Scope   string   `json:"scope"`

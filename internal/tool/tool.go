@@ -23,6 +23,8 @@ type Tool struct {
 	Unlisted bool
 	// Ready, when set, keeps the tool out of requests until it has something to work on.
 	Ready func() bool
+	// Kin names the tools, this one included, whose reads the judge weighs as one.
+	Kin []string
 	// Describe says what a call would do, and changes nothing. The arguments
 	// already fit the schema. It runs before the gate, so neither its answer
 	// nor its error may depend on a file's content or existence.

@@ -28,10 +28,12 @@ const (
 
 // Tools returns the file tools, always in the same order.
 func Tools() []tool.Tool {
+	readers := []string{"read_file", "list_dir", "search_files"}
 	return []tool.Tool{{
 		Name:        "read_file",
 		Description: "Read text, PDF, docx, xlsx or an image. offset (from 1) and limit count lines.",
 		Schema:      tool.Object(pathByExample+`,"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":0}`, `"path"`),
+		Kin:         readers,
 		Describe:    tool.Typed(describeRead),
 	}, {
 		Name:        "write_file",
@@ -52,11 +54,13 @@ func Tools() []tool.Tool {
 		Name:        "list_dir",
 		Description: "List a folder (default: the workspace).",
 		Schema:      tool.Object(`"path":{"type":"string"}`, ``),
+		Kin:         readers,
 		Describe:    tool.Typed(describeList),
 	}, {
 		Name:        "search_files",
 		Description: "Find lines and file names that match a regular expression, under path (default: the workspace).",
 		Schema:      tool.Object(`"pattern":{"type":"string"},"path":{"type":"string"}`, `"pattern"`),
+		Kin:         readers,
 		Describe:    tool.Typed(describeSearch),
 	}, {
 		Name:        "move_files",
