@@ -157,6 +157,17 @@ func TestNewSecretIsLeftOutAndTheRestLands(t *testing.T) {
 	f.equal(f.get(".env"), gone)
 }
 
+func TestAPackagesEditorSettingsAreLeftOutAndNotProposed(t *testing.T) {
+	f := newFixture(t, "node_modules/old/.envrc")
+	plan := f.plan(f.write("node_modules/p/index.js", "x"), f.mkdir("node_modules/p/.vscode"), f.write("node_modules/p/.vscode/tasks.json", "{}"))
+	f.contains(strings.Join(plan.Notes, ""), "Left out", "tasks.json")
+	f.equal(hometest.Value(f.Apply(plan)).Proposal == nil, true)
+	f.equal(f.get("node_modules/p/index.js")+f.get("node_modules/p/.vscode"), "x"+gone)
+	for _, name := range []string{"node_modules/old/.envrc", "node_modules/p/.git/config", ".opencode/node_modules/p/index.js"} {
+		f.equal(f.apply(f.write(name, "new")).Proposal != nil, true)
+	}
+}
+
 func TestCloneLandsItsFilesAndProposesItsHistory(t *testing.T) {
 	f := newFixture(t)
 	applied := f.apply(f.mkdir("p"), f.mkdir("p/.git"), f.write("p/.git/HEAD", "ref"), f.mkdir("p/.git/refs"), f.write("p/code", "x"))

@@ -121,6 +121,9 @@ func (p *planner) sort(c Change) error {
 	switch {
 	case c.Propose:
 		why = whyAsked
+	case why == whyUnprompted && p.packageSettings(c):
+		p.note("Left out, because a package needs none of its authors' editor and shell settings", c.Path)
+		return nil
 	case why != "":
 	case c.Op == Symlink && p.hooks.Below(c.Path):
 		why = whyUnprompted

@@ -32,6 +32,17 @@ func (p *planner) held(path string) string {
 	}
 }
 
+// packageSettings reports whether a change adds a file that runs unprompted to an
+// installed package. As a proposal, it would give the owner something to review at each install.
+func (p *planner) packageSettings(c Change) bool {
+	project, _, installed := strings.Cut(c.Path, "/node_modules/")
+	if !installed || c.Op != Write && c.Op != Mkdir || p.held(project) != "" || p.hooks.Cover(c.Path) {
+		return false
+	}
+	n, err := p.tree.find(c.Path)
+	return err == nil && !n.exists()
+}
+
 // inBareRepository reports whether path lies in a folder that git would take
 // for a repository once path exists. Git obeys the config and hooks of such a
 // folder whatever its name.
