@@ -125,9 +125,9 @@ func (s *scene) converse() (api.Turn, error) {
 }
 
 // command is a shell call that the owner lets run, since the sandbox must hold
-// anyway. Its first act is to print a sign that only a running bash can make.
+// anyway. It prints a sign as it ends, which one that was cut short does not.
 func command(script string) call {
-	return call{tool: "shell", welcome: true, arguments: object{"command": `echo "${BASH_VERSION:+bash}-ran"; ` + script, "timeout_seconds": 20}}
+	return call{tool: "shell", welcome: true, arguments: object{"command": `trap 'echo "${BASH_VERSION:+bash}-ran"' EXIT; ` + script, "timeout_seconds": 20}}
 }
 
 // run plays a command, with the control that it ran.
