@@ -13,6 +13,7 @@ type sheetEdit struct {
 	*editor
 	data    []byte
 	splices []splice
+	order   order
 	// pending are the cells still to set, in the order of the file.
 	pending []address
 	// stale holds the cells whose formulas lose their values, and staleArrays
@@ -44,6 +45,9 @@ func (e *editor) rewriteSheet(s sheet, stale []formula) error {
 	rows := root.child("sheetData")
 	if rows == nil {
 		return ErrForeign
+	}
+	if err := pass.order.within(rows); err != nil {
+		return err
 	}
 	last, err := pass.newRows(rows, lastRow+1)
 	pass.appendTo(rows, last)
@@ -114,6 +118,9 @@ func (p *sheetEdit) inheritedStyle(r row, column int) string {
 }
 
 func (p *sheetEdit) row(r row) error {
+	if err := p.order.admit(r); err != nil {
+		return err
+	}
 	above, err := p.newRows(r.node, r.number)
 	if err != nil {
 		return err

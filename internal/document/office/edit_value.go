@@ -54,19 +54,6 @@ func (e *editor) filled(c *node, at address) (string, error) {
 	return c.with("t", "inlineStr").around(c.kin("is").around(text)), nil
 }
 
-// storedText spells out the characters that XML cannot hold, and what looks like such a spelling.
-func storedText(text string) string {
-	var out strings.Builder
-	for _, r := range escapedCharacter().ReplaceAllString(text, "_x005F$0") {
-		if r < ' ' && r != '\n' && r != '\t' {
-			fmt.Fprintf(&out, "_x%04X_", r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
 // dateStyle gives the index of a style that is like another, but shows a date.
 func (e *editor) dateStyle(like int, serial float64) string {
 	styles := e.styles.root.child("cellXfs").all("xf")

@@ -7,6 +7,9 @@ import (
 	"unicode/utf8"
 )
 
+// maxFormat is the length of the longest format that Excel takes.
+const maxFormat = 255
+
 // builtInFormat gives the ISO form for dates whose look depends on the reader's country.
 func builtInFormat(id int) string {
 	switch {
@@ -29,7 +32,7 @@ type numberFormat [][]token
 type token struct{ literal, code string }
 
 func parseFormat(code string) numberFormat {
-	if code == "" || strings.Contains(strings.ToLower(code), "general") {
+	if code == "" || utf8.RuneCountInString(code) > maxFormat || strings.Contains(strings.ToLower(code), "general") {
 		return nil
 	}
 	format := numberFormat{nil}
@@ -151,7 +154,9 @@ func showNumber(section []token, value float64) (shown string, whole bool) {
 			shown += t.literal + t.code
 		default:
 			var digits string
-			digits, whole = showDigits(t.code, value)
+			if digits, whole = showDigits(t.code, value); strings.ContainsAny(digits, "IN") { // Inf or NaN
+				return "", false
+			}
 			shown += digits
 		}
 	}

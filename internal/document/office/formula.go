@@ -22,7 +22,13 @@ func mapTerms(formula string, replace func(term) string) (mapped string, paired 
 	for rest := formula; rest != ""; {
 		length, closed := termLength(rest)
 		text := rest[:max(length, 1)]
+		if first, _, ranged := strings.Cut(text, ":"); ranged && first != "" && sheet != "" && strings.HasPrefix(rest[len(text):], "!") {
+			text = first // of S!A1:S!B2
+		}
 		rest, paired = rest[len(text):], paired && closed && depth >= 0
+		if length == 0 && text != "!" {
+			sheet = "" // nothing follows the "!" of #REF!
+		}
 		switch {
 		case text == "(":
 			depth++
@@ -68,13 +74,17 @@ func termLength(text string) (length int, closed bool) {
 // shift gives the formula that copying it this far would.
 func shift(formula string, rows, columns int) string {
 	shifted, _ := mapTerms(formula, func(t term) string {
-		corners, ok := parseCorners(t.text)
-		if !ok || t.called {
+		if strings.Contains(t.text, "[") {
 			return t.text
 		}
-		ends := make([]string, len(corners))
-		for i, c := range corners {
-			ends[i] = c.moved(rows, columns)
+		// One end of a range may be a name or a function, as in A1:INDEX(B:B,5).
+		_, isArea := parseCorners(t.text)
+		ends := strings.Split(t.text, ":")
+		for i, end := range ends {
+			c, ok := parseCorner(end)
+			if called := t.called && i == len(ends)-1; ok && !called && (isArea || c.row > 0 && c.column > 0) {
+				ends[i] = c.moved(rows, columns)
+			}
 		}
 		return strings.Join(ends, ":")
 	})

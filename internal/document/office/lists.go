@@ -21,10 +21,19 @@ type count struct {
 }
 
 func newLists(numbering *node) *lists {
-	return &lists{
-		byAttribute(numbering.all("num"), "numId"), byAttribute(numbering.all("abstractNum"), "abstractNumId"),
-		map[*node]*[maxLevels]count{}, map[*node]bool{},
+	definitions, byStyle := byAttribute(numbering.all("abstractNum"), "abstractNumId"), map[string]*node{}
+	for _, definition := range numbering.all("abstractNum") {
+		if style := definition.child("styleLink"); style != nil {
+			byStyle[style.attribute("val")] = definition
+		}
 	}
+	for id, definition := range definitions {
+		// A list in a list style has no levels of its own.
+		if shared := byStyle[definition.child("numStyleLink").attribute("val")]; shared != nil {
+			definitions[id] = shared
+		}
+	}
+	return &lists{byAttribute(numbering.all("num"), "numId"), definitions, map[*node]*[maxLevels]count{}, map[*node]bool{}}
 }
 
 // label counts one more item of a list, and gives what stands before it.
@@ -38,7 +47,7 @@ func (l *lists) label(id, depth string) string {
 	if l.counts[definition] == nil {
 		l.counts[definition] = new([maxLevels]count)
 	}
-	counts, label, bullet := l.counts[definition], "", false
+	counts, label, bullet, legal := l.counts[definition], "", false, false
 	clear(counts[level+1:])
 	for i := level; i >= 0; i-- {
 		override := atLevel(instance.all("lvlOverride"), i)
@@ -56,7 +65,10 @@ func (l *lists) label(id, depth string) string {
 		}
 		style := rule.child("numFmt").attribute("val")
 		if i == level {
-			label, bullet = rule.child("lvlText").attribute("val"), style == "bullet"
+			label, bullet, legal = rule.child("lvlText").attribute("val"), style == "bullet", isOn(rule.child("isLgl"))
+		}
+		if legal && style != "decimalZero" { // Section 4.01 of Article IV
+			style = "decimal"
 		}
 		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), numeral(counts[i].value, style))
 	}
@@ -67,6 +79,10 @@ func (l *lists) label(id, depth string) string {
 		return ""
 	}
 	return label + " "
+}
+
+func isOn(setting *node) bool {
+	return setting != nil && (setting.attribute("val") == "" || setting.flag("val"))
 }
 
 func atLevel(nodes []*node, level int) *node {

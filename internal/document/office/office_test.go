@@ -142,6 +142,26 @@ func TestWordFeatures(t *testing.T) {
 	}), "new[footnote 2]\nbox\n\nIV. x\nIV(a) x\nIV(b) x\nV. x\nV(a) x\nI. x\n| a\\nb | | c |\n[footnote 2] See over.\n")
 }
 
+func TestLegalNumbersListStylesAndWrappedCells(t *testing.T) {
+	wantText(t, wordFile(t, `<p><pPr><numPr><ilvl val="1"/><numId val="1"/></numPr></pPr><t>x</t></p>
+<tr><customXml><tc><t>a</t></tc></customXml><sdt><sdtContent><tc><t>b</t></tc><tc><t>c</t></tc></sdtContent></sdt></tr>`,
+		`<abstractNum abstractNumId="0"><styleLink val="Law"/><lvl ilvl="0"><start val="4"/><numFmt val="upperRoman"/></lvl>
+<lvl ilvl="1"><start val="1"/><numFmt val="decimalZero"/><isLgl/><lvlText val="Section %1.%2"/></lvl></abstractNum>
+<abstractNum abstractNumId="1"><numStyleLink val="Law"/></abstractNum><num numId="1"><abstractNumId val="1"/></num>`, ""),
+		"Section 4.01 x\n| a | b | c |\n")
+}
+
+func TestSpeltOutCharactersAndEmptyRows(t *testing.T) {
+	wantText(t, book(t, rows("<row>\n</row>"+`<row xmlns:r="n"><c t="str"><v>_xD83D__xDE00_</v></c></row>`)), "A2: 😀\n")
+}
+
+// Written out, these labels would take 100 GiB.
+func TestALabelCannotSwellTheText(t *testing.T) {
+	_, err := Text(wordFile(t, strings.Repeat("<p/>", 100<<10),
+		`<abstractNum><lvl><lvlText val="`+strings.Repeat("x", 1<<20)+`"/></lvl></abstractNum><num/>`, ""))
+	hometest.WantError(t, err, "limit of 64 MiB")
+}
+
 func TestFoldingLosesNothing(t *testing.T) {
 	for _, text := range []string{strings.Repeat("word ", 5000), strings.Repeat("語", 5000)} {
 		folded := fold(text)

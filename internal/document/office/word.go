@@ -13,6 +13,8 @@ type wordWriter struct {
 	lists  *lists
 	// addresses are the hyperlinks of the part being written.
 	addresses map[string]string
+	// repeated counts the bytes of labels and addresses, which a small file can use without end.
+	repeated int
 }
 
 func wordText(a *archive, main part) (string, error) {
@@ -29,7 +31,8 @@ func wordText(a *archive, main part) (string, error) {
 		return "", err
 	}
 	w := &wordWriter{styles: byAttribute(styles.root.all("style"), "styleId"), lists: newLists(numbering.root)}
-	text, err := w.part(a, main)
+	body, err := w.part(a, main)
+	texts := []string{body}
 	for _, kind := range []string{"header", "footer", "footnotes", "endnotes", "comments"} {
 		for _, name := range ofKind(links, kind) {
 			p, more := part{}, ""
@@ -39,10 +42,11 @@ func wordText(a *archive, main part) (string, error) {
 			if err == nil {
 				more, err = w.part(a, p)
 			}
-			text += more
+			texts = append(texts, more)
 		}
 	}
-	if len(text) > maxTextBytes {
+	text := strings.Join(texts, "")
+	if max(len(text), w.repeated) > maxTextBytes {
 		return "", errTooLong
 	}
 	return fold(text), err
@@ -73,10 +77,19 @@ func (w *wordWriter) inside(n *node) string {
 	return out.String()
 }
 
+// repeat counts a text that another part holds.
+func (w *wordWriter) repeat(text string) string {
+	w.repeated += len(text)
+	return text
+}
+
 func (w *wordWriter) element(n *node) string {
+	if w.repeated > maxTextBytes {
+		return ""
+	}
 	switch n.name {
 	case "t":
-		return n.text
+		return n.content()
 	case "tab", "ptab":
 		return "\t"
 	case "br", "cr":
@@ -92,7 +105,7 @@ func (w *wordWriter) element(n *node) string {
 	case "hyperlink":
 		text := w.inside(n)
 		if address := w.addresses[n.attribute("id")]; address != "" && address != text {
-			text += " (" + address + ")"
+			text += " (" + w.repeat(address) + ")"
 		}
 		return text
 	case "footnoteReference", "endnoteReference", "commentReference":
@@ -116,7 +129,7 @@ func (w *wordWriter) paragraph(n *node) string {
 	if text == "" && n.child("pPr", "rPr", "del") != nil {
 		return ""
 	}
-	text = w.lists.label(w.setting(n, "numPr", "numId"), w.setting(n, "numPr", "ilvl")) + text
+	text = w.repeat(w.lists.label(w.setting(n, "numPr", "numId"), w.setting(n, "numPr", "ilvl"))) + text
 	if level, err := strconv.Atoi(w.setting(n, "outlineLvl")); err == nil && 0 <= level && level < maxLevels && text != "" {
 		text = strings.Repeat("#", level+1) + " " + text
 	}
@@ -144,10 +157,21 @@ func (w *wordWriter) row(n *node) string {
 	bars := func(count int) string { return strings.Repeat(" |", min(max(count, 0), maxColumns)) }
 	var out strings.Builder
 	out.WriteString("|" + bars(n.child("trPr", "gridBefore").number("val")))
-	for _, cell := range n.children {
-		if cell.name == "tc" || cell.name == "sdt" {
-			out.WriteString(" " + oneLine(strings.TrimSpace(w.inside(cell))) + bars(max(cell.child("tcPr", "gridSpan").number("val"), 1)))
-		}
+	for _, cell := range cellsIn(n) {
+		out.WriteString(" " + oneLine(strings.TrimSpace(w.inside(cell))) + bars(max(cell.child("tcPr", "gridSpan").number("val"), 1)))
 	}
 	return out.String() + "\n"
+}
+
+// cellsIn also finds the cells of a row that content controls and custom markup wrap.
+func cellsIn(n *node) (cells []*node) {
+	for _, child := range n.children {
+		switch child.name {
+		case "tc":
+			cells = append(cells, child)
+		case "sdt", "sdtContent", "customXml":
+			cells = append(cells, cellsIn(child)...)
+		}
+	}
+	return cells
 }

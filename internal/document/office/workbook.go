@@ -1,12 +1,11 @@
 package office
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 type workbook struct {
@@ -40,11 +39,13 @@ func openWorkbook(a *archive, main part) (b *workbook, err error) {
 		}
 		b.formats = append(b.formats, parseFormat(code))
 	}
+	byID := map[string]link{}
+	for _, l := range b.links {
+		byID[l.id] = l
+	}
 	for _, n := range main.root.child("sheets").all("sheet") {
-		for _, l := range b.links {
-			if l.id == n.attribute("id") && l.kind == "worksheet" {
-				b.sheets = append(b.sheets, sheet{n.attribute("name"), l.target, strings.HasSuffix(n.attribute("state"), "idden")})
-			}
+		if l := byID[n.attribute("id")]; l.kind == "worksheet" {
+			b.sheets = append(b.sheets, sheet{n.attribute("name"), l.target, strings.HasSuffix(n.attribute("state"), "idden")})
 		}
 	}
 	if len(b.sheets) == 0 {
@@ -77,7 +78,7 @@ type cell struct {
 func eachRow(data []byte, visit func(row) error) (*node, error) {
 	shared, number := map[string]cell{}, 0
 	return parseXML(data, func(n *node) (bool, error) {
-		if n.name != "row" || n.text != "" && len(n.children) == 0 && len(n.attributes) == 0 { // or a control's anchor
+		if n.name != "row" || len(bytes.TrimSpace(n.text)) > 0 && len(n.children) == 0 && len(n.attributes) == 0 { // or a control's anchor
 			return false, nil
 		}
 		if number++; n.attribute("r") != "" {
@@ -107,21 +108,14 @@ func eachRow(data []byte, visit func(row) error) (*node, error) {
 	})
 }
 
-var escapedCharacter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
-
 // richText joins the runs of a string, less its phonetic hints.
 func richText(n *node) string {
-	text := n.child("t").content()
+	var text strings.Builder
+	text.WriteString(n.child("t").content())
 	for _, run := range n.all("r") {
-		text += run.child("t").content()
+		text.WriteString(run.child("t").content())
 	}
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapedCharacter().ReplaceAllStringFunc(text, func(escaped string) string {
-		code, _ := strconv.ParseUint(escaped[2:6], 16, 16)
-		return string(rune(code))
-	})
+	return plainText(text.String())
 }
 
 func (b *workbook) sharedStrings() (texts []string, err error) {
@@ -230,6 +224,8 @@ func (b *workbook) show(c cell, texts []string) string {
 		} else {
 			value = "(damaged)"
 		}
+	case kind == "str":
+		value = plainText(value)
 	case kind == "b" && (value == "1" || value == "true"):
 		value = "TRUE"
 	case kind == "b":

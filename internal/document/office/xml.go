@@ -19,7 +19,7 @@ type node struct {
 	prefix, name string
 	attributes   []xml.Attr
 	children     []*node
-	text         string
+	text         []byte
 	// The element is [start, end), and its content is [inner, innerEnd).
 	start, inner, innerEnd, end int
 }
@@ -47,7 +47,7 @@ func parseXML(data []byte, take func(*node) (bool, error)) (*node, error) {
 			open = append(open, &node{prefix: token.Name.Space, name: token.Name.Local, attributes: token.Attr, start: before, inner: int(decoder.InputOffset())})
 		case xml.CharData:
 			if len(top.children) == 0 && top.name != "sheetData" && top.name != "sst" {
-				top.text += string(token)
+				top.text = append(top.text, token...)
 			}
 		case xml.EndElement:
 			if top.name != token.Name.Local {
@@ -67,10 +67,13 @@ func parseXML(data []byte, take func(*node) (bool, error)) (*node, error) {
 	}
 }
 
+// isNamed tells an attribute from the declaration of a prefix, such as xmlns:r.
+func isNamed(a xml.Attr, name string) bool { return a.Name.Local == name && a.Name.Space != "xmlns" }
+
 func (n *node) attribute(name string) string {
 	if n != nil {
 		for _, a := range n.attributes {
-			if a.Name.Local == name {
+			if isNamed(a, name) {
 				return a.Value
 			}
 		}
@@ -94,7 +97,7 @@ func (n *node) content() string {
 	if n == nil {
 		return ""
 	}
-	return n.text
+	return string(n.text)
 }
 
 func (n *node) all(name string) (found []*node) {
@@ -126,7 +129,7 @@ func (n *node) child(names ...string) *node {
 // with is a copy in which an attribute has a new value, or is gone if that is empty.
 func (n *node) with(name, value string) *node {
 	changed := *n
-	changed.attributes = slices.DeleteFunc(slices.Clone(n.attributes), func(a xml.Attr) bool { return a.Name == xml.Name{Local: name} })
+	changed.attributes = slices.DeleteFunc(slices.Clone(n.attributes), func(a xml.Attr) bool { return isNamed(a, name) })
 	if value != "" {
 		changed.attributes = append(changed.attributes, xml.Attr{Name: xml.Name{Local: name}, Value: value})
 	}
@@ -139,11 +142,11 @@ func (n *node) kin(name string) *node { return &node{prefix: n.prefix, name: nam
 // around writes the element's tags around markup.
 func (n *node) around(markup string) string {
 	name := qualified(n.prefix, n.name)
-	tag := "<" + name
+	var tag strings.Builder
 	for _, a := range n.attributes {
-		tag += " " + qualified(a.Name.Space, a.Name.Local) + `="` + escape(a.Value) + `"`
+		tag.WriteString(" " + qualified(a.Name.Space, a.Name.Local) + `="` + escape(a.Value) + `"`)
 	}
-	return tag + ">" + markup + "</" + name + ">"
+	return "<" + name + tag.String() + ">" + markup + "</" + name + ">"
 }
 
 func qualified(prefix, name string) string { return strings.TrimPrefix(prefix+":"+name, ":") }

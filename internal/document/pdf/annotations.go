@@ -14,11 +14,12 @@ import (
 
 // annotations lists what was noted on a page and entered in its form, which its
 // text leaves out.
-func (f *file) annotations(page requests.Page) (text string, err error) {
+func (f *file) annotations(page requests.Page) (string, error) {
 	counted, err := f.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
 	if err != nil {
 		return "", err
 	}
+	var text strings.Builder
 	hasForm := false
 	for i := range counted.Count {
 		got, err := f.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
@@ -26,20 +27,21 @@ func (f *file) annotations(page requests.Page) (text string, err error) {
 			continue
 		}
 		note, isField := f.note(got.Annotation)
-		text, hasForm = text+note, hasForm || isField
+		text.WriteString(note)
+		hasForm = hasForm || isField
 		_, _ = f.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: got.Annotation}) // it only frees memory
 	}
 	if !hasForm {
-		return text, nil
+		return text.String(), nil
 	}
 	form, err := f.GetForm(&requests.GetForm{Page: page})
 	if err != nil {
-		return text + remark("The form on this page cannot be read"), nil
+		return text.String() + remark("The form on this page cannot be read"), nil
 	}
 	for _, field := range form.Fields {
-		text += remark("Field " + cmp.Or(field.ToolTip, field.Name) + ": " + valueOf(field))
+		text.WriteString(remark("Field " + cmp.Or(field.ToolTip, field.Name) + ": " + valueOf(field)))
 	}
-	return text, nil
+	return text.String(), nil
 }
 
 func (f *file) note(annotation references.FPDF_ANNOTATION) (text string, isField bool) {

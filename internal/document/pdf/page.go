@@ -96,16 +96,20 @@ func (f *file) lines(page references.FPDF_TEXTPAGE) ([][]word, error) {
 // layOut joins words with spaces. One after a wide gap goes where it stands on
 // the page, so that a table's columns line up even where cells are empty.
 func (f *file) layOut(page references.FPDF_TEXTPAGE, line []word) string {
-	text := line[0].text
+	var text strings.Builder
+	text.WriteString(line[0].text)
+	column := utf8.RuneCountInString(line[0].text)
 	for i, w := range line[1:] {
 		before, start := f.box(page, line[i].last), f.box(page, w.first)
 		spaces := 1
 		if height := math.Abs(float64(start.Top - start.Bottom)); height > 0 && float64(start.Left-before.Right) > height {
-			spaces = max(min(int(start.Left/columnPoints), maxColumn)-utf8.RuneCountInString(text), 2)
+			// A file can give a place that no int holds, so it is bounded first.
+			spaces = max(int(min(max(start.Left/columnPoints, 0), maxColumn))-column, 2)
 		}
-		text += strings.Repeat(" ", spaces) + w.text
+		text.WriteString(strings.Repeat(" ", spaces) + w.text)
+		column += spaces + utf8.RuneCountInString(w.text)
 	}
-	return text
+	return text.String()
 }
 
 // box is empty for a character with no place.

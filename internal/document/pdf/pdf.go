@@ -53,6 +53,10 @@ func open(data []byte, engine wazero.RuntimeConfig) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	return load(instance, data)
+}
+
+func load(instance pdfium.Pdfium, data []byte) (*file, error) {
 	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &data})
 	switch {
 	case errors.Is(err, pdferrors.ErrPassword), errors.Is(err, pdferrors.ErrSecurity):
@@ -91,6 +95,11 @@ func Text(data []byte) (string, []Scan, error) {
 	if err != nil {
 		return "", nil, err
 	}
+	text, scans := f.allText()
+	return text, scans, nil
+}
+
+func (f *file) allText() (string, []Scan) {
 	var out strings.Builder
 	var scans []Scan
 	for number, line := 1, 1; number <= f.pages; number++ {
@@ -107,7 +116,7 @@ func Text(data []byte) (string, []Scan, error) {
 		fmt.Fprintf(&out, "[Page %d of %d%s]\n%s", number, f.pages, state, text)
 		line += 1 + strings.Count(text, "\n")
 	}
-	return out.String(), scans, nil
+	return out.String(), scans
 }
 
 // isScan allows for the few words that a scanner stamps on a page.
