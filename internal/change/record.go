@@ -110,8 +110,8 @@ var errDamaged = errors.New("the stored content is damaged")
 func readRecord(path string) (*record, error) {
 	r := &record{}
 	encoded, err := readTail(path)
-	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(r)
+	if err == nil && gob.NewDecoder(bytes.NewReader(encoded)).Decode(r) != nil {
+		err = errDamaged
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the saved change %q: %w", path, err)

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"albert/internal/visible"
 )
 
 const (
@@ -28,10 +30,12 @@ type property struct {
 	// parameters are in upper case.
 	parameters []string
 	value      string
+	// cut says that the value may end within a character or an escape.
+	cut bool
 }
 
 func parseProperty(line string) property {
-	quoted := false
+	line, quoted := line[:min(len(line), maxProperty)], false
 	colon := strings.IndexFunc(line, func(r rune) bool {
 		quoted = quoted != (r == '"')
 		return r == ':' && !quoted
@@ -41,7 +45,7 @@ func parseProperty(line string) property {
 	}
 	head := strings.Split(strings.ToUpper(line[:colon]), ";")
 	name := head[0][strings.LastIndex(head[0], ".")+1:] // "item1.EMAIL" is an EMAIL
-	return property{strings.TrimSpace(name), head[1:], line[colon+1:]}
+	return property{strings.TrimSpace(name), head[1:], line[colon+1:], len(line) == maxProperty}
 }
 
 func (p property) quotedPrintable() bool {
@@ -52,12 +56,17 @@ func (p property) quotedPrintable() bool {
 func (p property) text() string {
 	text := p.value
 	if p.quotedPrintable() {
-		if decoded, err := io.ReadAll(quotedprintable.NewReader(strings.NewReader(text))); err == nil {
+		// The value is one line now, and the decoder gives up on a line that is longer than its buffer.
+		line := bufio.NewReaderSize(strings.NewReader(text), len(text)+1)
+		if decoded, err := io.ReadAll(quotedprintable.NewReader(line)); err == nil || p.cut {
 			text = string(decoded)
 		}
 	}
 	if utf8.ValidString(text) {
 		return text
+	}
+	if whole := visible.Head(text, max(len(text)-utf8.UTFMax, 0)); p.cut && utf8.ValidString(whole) {
+		return whole
 	}
 	decoder := charmap.Windows1252.NewDecoder()
 	for _, parameter := range p.parameters {

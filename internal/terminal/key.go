@@ -50,6 +50,10 @@ func (c *Console) readKey(ctx context.Context) (key, error) {
 		if err != nil {
 			return key{}, err
 		}
+		if utf8.RuneStart(next) { // the character is broken, and this begins another key
+			c.unread = append([]byte{next}, c.unread...)
+			break
+		}
 		char = append(char, next)
 	}
 	return key{text: string(char)}, nil
@@ -67,6 +71,9 @@ func (c *Console) readSequence(ctx context.Context) (key, error) {
 			break
 		} else if err != nil {
 			return key{}, err
+		}
+		if next == keyEscape[0] { // an unfinished sequence must not swallow the start of a paste
+			name = name[:0]
 		}
 		name = append(name, next)
 	}

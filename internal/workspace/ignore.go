@@ -18,11 +18,7 @@ type ignoreRule struct {
 func parseIgnore(base, text string) []ignoreRule {
 	var rules []ignoreRule
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		line = strings.TrimRight(line, "\r\n")
-		glob := strings.TrimRight(line, " ")
-		if strings.HasSuffix(glob, `\`) && glob != line {
-			glob += " "
-		}
+		glob := globOf(strings.TrimRight(line, "\r\n"))
 		if glob == "" || glob[0] == '#' {
 			continue
 		}
@@ -30,8 +26,7 @@ func parseIgnore(base, text string) []ignoreRule {
 		glob, rule.negated = strings.CutPrefix(glob, "!")
 		glob, rule.dirOnly = strings.CutSuffix(glob, "/")
 		rule.anchored = strings.Contains(glob, "/")
-		// Unlike doublestar, git has no braces, and its dir/** leaves out dir itself.
-		glob = strings.ReplaceAll(strings.ReplaceAll(glob, "{", `\{`), "}", `\}`)
+		// Unlike doublestar's, git's dir/** leaves out dir itself.
 		if strings.HasSuffix(glob, "/**") {
 			glob += "/*"
 		}
@@ -40,6 +35,22 @@ func parseIgnore(base, text string) []ignoreRule {
 		}
 	}
 	return rules
+}
+
+// globOf drops the spaces that end a line and escapes braces, which mean nothing
+// to git. What a backslash escapes stays as it is.
+func globOf(line string) string {
+	glob, end, escaped := make([]byte, 0, len(line)), 0, false
+	for _, b := range []byte(line) {
+		if !escaped && (b == '{' || b == '}') {
+			glob = append(glob, '\\')
+		}
+		if glob = append(glob, b); escaped || b != ' ' {
+			end = len(glob)
+		}
+		escaped = !escaped && b == '\\'
+	}
+	return string(glob[:end])
 }
 
 func (r *ignoreRule) matches(name, element string, dir bool) bool {

@@ -40,7 +40,7 @@ func check(path string, raw []byte, models []string, scrub func(string) string) 
 	if decoder.Decode(&request) != nil || request == nil {
 		return checked{}, errors.New("the request is not a JSON object")
 	}
-	scrubbed(request, scrub)
+	request, _ = scrubbed(request, scrub).(map[string]any)
 	if err := allowed(path)(request); err != nil {
 		return checked{}, fmt.Errorf("request%w: the jail forwards plain inference only, with the program's own tools and inline files", err)
 	}
@@ -91,9 +91,11 @@ func scrubbed(value any, scrub func(string) string) any {
 			value[i] = scrubbed(member, scrub)
 		}
 	case map[string]any:
+		clean := make(map[string]any, len(value))
 		for name, member := range value {
-			value[name] = scrubbed(member, scrub)
+			clean[scrub(name)] = scrubbed(member, scrub)
 		}
+		return clean
 	}
 	return value
 }
