@@ -28,9 +28,6 @@ const CacheFolder = "cache"
 // UpperFolder is where the host finds what was written to Claim.Workspaces[i].
 func UpperFolder(i int) string { return "upper" + strconv.Itoa(i) }
 
-// FilesPerMB sets how many files fit within the disk limit.
-const FilesPerMB = 128
-
 func enterStage() error {
 	// Any folder will do for a moment: pivot_root uncovers it again.
 	const foothold = "/dev"
@@ -112,7 +109,7 @@ func writeHosts() error {
 const HomeFolder = "home"
 
 func mountScratch(home string, diskMB int) error {
-	options := fmt.Sprintf("mode=700,size=%dm,nr_inodes=%d", diskMB, diskMB*FilesPerMB)
+	options := fmt.Sprintf("mode=700,size=%dm,nr_inodes=%d", diskMB, diskMB*sandbox.FilesPerMB)
 	if err := mountNew("tmpfs", scratchDir, writable, options); err != nil {
 		return err
 	}

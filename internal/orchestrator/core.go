@@ -179,10 +179,7 @@ func (c *core) newDispatcher() (_ *dispatch.Dispatcher, err error) {
 	}
 	d.Journal.Settle = c.witness.Settle
 	c.closers = append(c.closers, d.Journal.Close)
-	d.Grants, err = approval.OpenGrants(c.db, c.audit, func(folder string) error {
-		_, err := setup.Folder(sealed.Dir, folder)
-		return err
-	})
+	d.Grants, err = approval.OpenGrants(c.db, c.audit, sealed.CheckGrant)
 	return d, err
 }
 

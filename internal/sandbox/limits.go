@@ -23,6 +23,22 @@ func (l Limits) WithDefaults() Limits {
 	}
 }
 
+// FilesPerMB sets how many files fit within the disk limit.
+const FilesPerMB = 128
+
+// MemoryPassed is the error for the memory limit.
+func (l Limits) MemoryPassed() error { return &LimitError{Memory, fmt.Sprintf("%d MB", l.MemoryMB)} }
+
+// ProcessesPassed is the error for the process limit.
+func (l Limits) ProcessesPassed() error {
+	return &LimitError{Processes, fmt.Sprintf("%d processes and threads", l.Processes)}
+}
+
+// DiskPassed is the error for the disk limit.
+func (l Limits) DiskPassed() error {
+	return &LimitError{Disk, fmt.Sprintf("%d MB or %d files", l.DiskMB, l.DiskMB*FilesPerMB)}
+}
+
 // Resource is something of which a command may use only so much.
 type Resource string
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"reflect"
 	"time"
 
 	"albert/internal/change"
@@ -93,6 +94,11 @@ type Command struct {
 	MaxOutput int64
 	// Terminal, which only the namespaces back end takes, replaces Stdin and Stdout.
 	Terminal *Terminal
+}
+
+// MergesOutput reports whether Stdout and Stderr are the same writer.
+func (c Command) MergesOutput() bool {
+	return (c.Stdout == nil || reflect.TypeOf(c.Stdout).Comparable()) && c.Stdout == c.Stderr
 }
 
 // Exit is how a command ended.

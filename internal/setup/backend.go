@@ -14,8 +14,8 @@ func (s *Sealed) Backend() sandbox.Backend { return NewBackend(s.Dir, s.Config) 
 
 // NewBackend is Sealed.Backend for a config that is not saved yet.
 func NewBackend(dir string, c config.Config) sandbox.Backend {
-	if err := checkIsolation(c); err != nil {
-		return c.Backend().Refused(err)
+	if err := checkIsolation(c, c.Workspaces); err != nil {
+		return sandbox.Refusing(c.Sandbox, err)
 	}
 	return c.Backend().Open(dir)
 }
@@ -27,15 +27,24 @@ func ProbeBackend(ctx context.Context, dir string, c config.Config) error {
 	return sandbox.Probe(ctx, backend)
 }
 
-// checkIsolation refuses a program that isolates the agent if the agent could replace it.
-func checkIsolation(c config.Config) error {
-	var workspaces []string
-	for _, path := range expandAll(c.Workspaces) {
-		workspaces = append(workspaces, resolve(path))
+// CheckGrant refuses a folder that may never be opened to a conversation.
+func (s *Sealed) CheckGrant(folder string) error {
+	resolved, err := Folder(s.Dir, folder)
+	if err != nil {
+		return err
+	}
+	return checkIsolation(s.Config, []string{resolved})
+}
+
+// checkIsolation refuses a program that isolates the agent if, with those folders, the agent could replace it.
+func checkIsolation(c config.Config, folders []string) error {
+	var writable []string
+	for _, path := range expandAll(folders) {
+		writable = append(writable, resolve(path))
 	}
 	for _, program := range []string{c.Isolation.Program, c.Isolation.Jailer} {
-		if program != "" && (layer.WithinAny(resolve(program), workspaces) || agentLink(program, workspaces) != "") {
-			return fmt.Errorf("%q lies in a workspace, where the agent could replace it; install it elsewhere, and name it with `albert sandbox use %s --program`",
+		if program != "" && (layer.WithinAny(resolve(program), writable) || agentLink(program, writable) != "") {
+			return fmt.Errorf("%q lies in a folder where the agent could replace it; install it elsewhere, and name it with `albert sandbox use %s --program`",
 				program, c.Sandbox)
 		}
 	}

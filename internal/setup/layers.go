@@ -77,7 +77,7 @@ func layers(dir string, c config.Config) (layer.Map, error) {
 			return layer.Map{}, fmt.Errorf("the folder %q is reached through %q, a link that the agent can change; declare the folder by its real path", path, link)
 		}
 	}
-	return m, checkIsolation(c)
+	return m, checkIsolation(c, c.Workspaces)
 }
 
 // folders resolves and checks the folders that the config lists under key.

@@ -2,7 +2,6 @@
 package backends
 
 import (
-	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -47,13 +46,9 @@ type Kind struct {
 
 // Kinds lists the back ends, the strongest first.
 func Kinds() []Kind {
-	qemuProgram := "qemu-system-x86_64"
-	if runtime.GOARCH == "arm64" {
-		qemuProgram = "qemu-system-aarch64"
-	}
 	return []Kind{
 		{"firecracker", "linux", "firecracker", true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or Firecracker", openFirecracker},
-		{"qemu", "linux", qemuProgram, true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or QEMU", openQEMU},
+		{"qemu", "linux", "qemu-system-x86_64", true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or QEMU", openQEMU},
 		{"gvisor", "linux", "runsc", false, "hostile commands and most bugs in the host's kernel; not bugs in gVisor", openGVisor},
 		{"namespaces", "linux", "", false, "hostile commands; not bugs in the host's kernel", func(dir string, _ Choice) sandbox.Backend { return namespaces.New(dir) }},
 		{"seatbelt", "darwin", "", false, "hostile commands; not bugs in the host's kernel", func(dir string, _ Choice) sandbox.Backend { return seatbelt.New(dir) }},
@@ -103,7 +98,10 @@ func (c Choice) Switched(name string) Choice {
 		c = Choice{name, Options{ImageHash: c.ImageHash}}
 	}
 	if program := c.Kind().Program; program != "" && c.Program == "" {
-		c.Program, _ = exec.LookPath(program) // Open explains an empty one
+		// With its error, LookPath still names what a relative entry of PATH finds, perhaps in a workspace.
+		if found, err := exec.LookPath(program); err == nil {
+			c.Program = found
+		}
 	}
 	return c
 }
@@ -112,14 +110,9 @@ func (c Choice) Switched(name string) Choice {
 // Create says why.
 func (c Choice) Open(albertHome string) sandbox.Backend {
 	if err := c.check(); err != nil {
-		return c.Refused(err)
+		return sandbox.Refusing(c.Name, err)
 	}
 	return c.Kind().open(albertHome, c)
-}
-
-// Refused returns a back end that runs nothing, for the reason given.
-func (c Choice) Refused(why error) sandbox.Backend {
-	return unavailable{c.Name, fmt.Errorf("%w: %w", sandbox.ErrUnavailable, why)}
 }
 
 func (c Choice) check() error {
@@ -159,16 +152,3 @@ func ImagesDir(albertHome string) string { return filepath.Join(albertHome, home
 func (c Choice) image(albertHome string) image.Image {
 	return image.Image{Dir: filepath.Join(ImagesDir(albertHome), c.ImageHash), Hash: c.ImageHash}
 }
-
-type unavailable struct {
-	name string
-	why  error
-}
-
-func (u unavailable) Name() string { return u.name }
-
-func (u unavailable) Create(context.Context, sandbox.Spec) (sandbox.Sandbox, error) {
-	return nil, u.why
-}
-
-func (unavailable) Close() error { return nil }

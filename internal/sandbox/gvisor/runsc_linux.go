@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"albert/internal/layer"
 	"albert/internal/sandbox"
 )
 
@@ -29,13 +28,10 @@ type runsc struct {
 }
 
 // find returns the program's real path.
-func (r *runsc) find(spec sandbox.Spec) (string, error) {
+func (r *runsc) find() (string, error) {
 	path, info, err := locate(r.name)
 	if err != nil {
 		return "", fmt.Errorf("%w (%w): %s", sandbox.ErrUnavailable, err, howToInstall)
-	}
-	if layer.WithinAny(path, spec.Mounts.Workspaces) {
-		return "", fmt.Errorf("%w: %q is in a workspace, where a command could replace it; move it to /usr/local/bin", sandbox.ErrUnavailable, path)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -24,7 +24,7 @@ func TestReleases(t *testing.T) {
 		"echo runc version 20250101":            "names no release",
 		"exit 3":                                "for its version",
 	} {
-		_, err := (&runsc{name: standIn(t, t.TempDir(), script)}).find(sandbox.Spec{})
+		_, err := (&runsc{name: standIn(t, t.TempDir(), script)}).find()
 		if want == "" {
 			must(t, err)
 			continue
@@ -44,22 +44,11 @@ func TestMissingRunscNamesTheFix(t *testing.T) {
 
 func TestReplacedRunscIsCheckedAgain(t *testing.T) {
 	program := &runsc{name: standIn(t, t.TempDir(), "echo runsc version 20240729")}
-	_, err := program.find(sandbox.Spec{})
+	_, err := program.find()
 	must(t, err)
 	must(t, os.Rename(standIn(t, t.TempDir(), "echo runsc version 20221219"), program.name))
-	_, err = program.find(sandbox.Spec{})
+	_, err = program.find()
 	wantUnavailable(t, err, "too old")
-}
-
-func TestRunscInAWorkspaceNeverRuns(t *testing.T) {
-	link := t.TempDir() + "/runsc"
-	backend, spec := open(t, link)
-	must(t, os.Symlink(standIn(t, spec.Mounts.Dir, `>"$0.ran"`), link))
-	_, err := backend.Create(t.Context(), spec)
-	wantUnavailable(t, err, "is in a workspace")
-	if entries, _ := os.ReadDir(spec.Mounts.Dir); len(entries) != 1 {
-		t.Error("it ran")
-	}
 }
 
 // This one needs a shell, which the guest's staging area does not have.

@@ -38,8 +38,8 @@ func newBackend(albertHome string) *backend {
 type backend struct {
 	albertHome string
 	noSpare    bool
-	findRunsc  func(sandbox.Spec) (string, error) // nil on the host's kernel
-	life       context.Context                    // every guest ends with it
+	findRunsc  func() (string, error) // nil on the host's kernel
+	life       context.Context        // every guest ends with it
 	end        context.CancelCauseFunc
 	guests     sync.WaitGroup
 
@@ -52,7 +52,7 @@ func (*backend) Name() string { return name }
 func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	base, claim, err := plan(spec, b.albertHome)
 	if err == nil && b.findRunsc != nil {
-		base.Runsc, err = b.findRunsc(spec)
+		base.Runsc, err = b.findRunsc()
 		base.versions = append(base.versions, versionOf(base.Runsc))
 	}
 	if err != nil {

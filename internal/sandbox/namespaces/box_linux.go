@@ -62,7 +62,7 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 		b.end(full)
 	}
 	if reply.Crowded {
-		b.end(b.processLimit())
+		b.end(b.base.Limits.ProcessesPassed())
 	}
 	if reply.Broken {
 		b.end(err)

@@ -108,7 +108,7 @@ func (c *collector) entry(at place) error {
 		return c.folder(at, mode.Perm())
 	case mode.IsRegular():
 		if c.room -= info.Size(); c.room < 0 {
-			return c.box.diskLimit()
+			return c.box.base.Limits.DiskPassed()
 		}
 		next.Op, next.Mode, next.Size, next.Modified = change.Write, mode.Perm(), info.Size(), info.ModTime()
 		next.Open = func() (io.ReadCloser, error) { return c.box.scratch.Open(at.inner) }

@@ -15,7 +15,7 @@ import (
 
 // NewWithGVisor is New for package gvisor: the same sandbox, whose guest starts
 // each command under the runsc at the real path that findRunsc returns.
-func NewWithGVisor(albertHome string, findRunsc func(sandbox.Spec) (string, error)) sandbox.Backend {
+func NewWithGVisor(albertHome string, findRunsc func() (string, error)) sandbox.Backend {
 	b := newBackend(albertHome)
 	b.findRunsc = findRunsc
 	return b
@@ -65,7 +65,7 @@ func (b *box) checkGVisorMemory(entries []fs.DirEntry) error {
 		total += size
 	}
 	if total > b.base.Limits.MemoryMB<<10 {
-		return b.memoryLimit()
+		return b.base.Limits.MemoryPassed()
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package namespaces
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -38,19 +37,9 @@ func (b base) equal(other base) bool { return reflect.DeepEqual(b, other) }
 // plan splits a spec into what is mounted ahead of time and what is mounted for the call.
 func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 	m := spec.Mounts
-	var masks []string
-	for _, mask := range m.Masks {
-		masks = append(masks, mask.Path)
-	}
-	if resolved, err := filepath.EvalSymlinks(albertHome); err == nil && filepath.IsAbs(resolved) {
-		masks = append(masks, resolved)
-	}
-	slices.Sort(masks)
-	masks = slices.Compact(masks)
-	for _, name := range slices.Concat(m.System, m.References, m.Workspaces, m.ReadOnly, masks) {
-		if !filepath.IsAbs(name) || filepath.Clean(name) != name || name == "/" {
-			return base{}, guest.Claim{}, fmt.Errorf("cannot mount %q: it must be a clean, absolute path below /", name)
-		}
+	masks, err := spec.Masks(albertHome)
+	if err != nil {
+		return base{}, guest.Claim{}, err
 	}
 
 	b := base{Prepare: guest.Prepare{
@@ -76,7 +65,6 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 	}
 	cache := spec.Cache
 	if cache != "" {
-		var err error
 		if cache, err = filepath.EvalSymlinks(cache); err != nil { // the guest follows no link
 			return base{}, guest.Claim{}, err
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -25,7 +24,7 @@ type streams struct {
 // connect starts copying. It calls stop when output cannot be delivered or is too long.
 func connect(command sandbox.Command, stop func(error)) (*streams, error) {
 	s := &streams{}
-	if err := s.open(sameWriter(command.Stdout, command.Stderr)); err != nil {
+	if err := s.open(command.MergesOutput()); err != nil {
 		closeAll(s.theirs...)
 		s.close()
 		return nil, fmt.Errorf("connect the command's streams: %w", err)
@@ -108,8 +107,4 @@ func (s *streams) close() {
 	for _, pipe := range s.ours {
 		_ = pipe.Close()
 	}
-}
-
-func sameWriter(a, b io.Writer) bool {
-	return a == nil && b == nil || a != nil && reflect.TypeOf(a).Comparable() && a == b
 }

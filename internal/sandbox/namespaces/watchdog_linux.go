@@ -58,12 +58,12 @@ func (b *box) checkLimits() error {
 		}
 		dir, status := liveTask(proc, entry.Name())
 		if tasks += sum(status, "Threads"); tasks > limits.Processes {
-			return b.processLimit()
+			return limits.ProcessesPassed()
 		}
 		resident[dir] = sum(status, "RssAnon", "RssShmem", "VmSwap", "VmPTE")
 	}
 	if exceeds(proc, resident, limits.MemoryMB<<10) {
-		return b.memoryLimit()
+		return limits.MemoryPassed()
 	}
 	return nil
 }
@@ -128,20 +128,7 @@ func (b *box) checkDisk() error {
 		return fmt.Errorf("measure the sandbox: %w", err)
 	}
 	if room.Bavail == 0 || room.Ffree == 0 {
-		return b.diskLimit()
+		return b.base.Limits.DiskPassed()
 	}
 	return nil
-}
-
-func (b *box) processLimit() error {
-	return &sandbox.LimitError{Resource: sandbox.Processes, Limit: fmt.Sprintf("%d processes and threads", b.base.Limits.Processes)}
-}
-
-func (b *box) memoryLimit() error {
-	return &sandbox.LimitError{Resource: sandbox.Memory, Limit: fmt.Sprintf("%d MB", b.base.Limits.MemoryMB)}
-}
-
-func (b *box) diskLimit() error {
-	size := b.base.Limits.DiskMB
-	return &sandbox.LimitError{Resource: sandbox.Disk, Limit: fmt.Sprintf("%d MB or %d files", size, size*guest.FilesPerMB)}
 }

@@ -113,6 +113,12 @@ func background(f *fixture) {
 	f.equal(f.in(box, sleepers+"sleepers $1", marker), "0")
 }
 
+func sharesKernel(box sandbox.Sandbox) bool {
+	_, nested := box.(sandbox.Nested)
+	_, imaged := box.(sandbox.Imaged)
+	return !nested && !imaged
+}
+
 // spoke notes that a command has printed something.
 type spoke struct{ atomic.Bool }
 
@@ -134,6 +140,9 @@ func killsTree(f *fixture, stop func(box sandbox.Sandbox, cancel func())) {
 		result <- err
 	}()
 	Eventually(f, "the command runs", ready.Load)
+	if sharesKernel(box) {
+		f.equal(fmt.Sprint(Running(marker)), "3") // with the shell; or finding none afterwards would prove nothing
+	}
 	stop(box, cancel)
 	err := <-result
 	if _, timedOut := errors.AsType[*sandbox.LimitError](err); err == nil || timedOut || ctx.Err() != nil && !errors.Is(err, context.Canceled) {

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"sync"
 
 	"albert/internal/sandbox"
@@ -67,8 +66,7 @@ func (b *backend) create(ctx context.Context, spec sandbox.Spec) (*box, error) {
 	if spec.Lasting != (sandbox.Lasting{}) {
 		return nil, errJail
 	}
-	albertHome, _ := filepath.EvalSymlinks(b.albertHome) // a missing one needs no hiding
-	layout, err := newLayout(spec, albertHome)
+	layout, err := newLayout(spec, b.albertHome)
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,10 @@ package seatbelt
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"albert/internal/layer"
 	"albert/internal/sandbox"
@@ -36,25 +34,18 @@ type layout struct {
 
 func newLayout(spec sandbox.Spec, albertHome string) (layout, error) {
 	spec.Limits = spec.Limits.WithDefaults()
+	masks, err := spec.Masks(albertHome)
+	if err != nil {
+		return layout{}, err
+	}
 	m := spec.Mounts
-	l := layout{Spec: spec, home: "/sandbox/home", layers: map[string]access{}}
+	l := layout{Spec: spec, home: "/sandbox/home", layers: map[string]access{}, masks: masks}
 	if home, err := filepath.EvalSymlinks(os.Getenv("HOME")); err == nil && filepath.IsAbs(home) && home != "/" {
 		l.home = home
 	}
 	for a, paths := range [][]string{writable: m.Workspaces, runnable: m.System, readable: slices.Concat(m.References, m.ReadOnly)} {
 		for _, path := range paths {
 			l.layers[path] = access(a) // the stricter wins a tie
-		}
-	}
-	for _, mask := range m.Masks {
-		l.masks = append(l.masks, mask.Path)
-	}
-	if albertHome != "" {
-		l.masks = append(l.masks, albertHome)
-	}
-	for _, path := range slices.Concat(sorted(l.layers), l.masks, sorted(spec.Pinned), slices.Collect(maps.Values(spec.Pinned))) {
-		if !filepath.IsAbs(path) || filepath.Clean(path) != path || path == "/" || strings.ContainsRune(path, 0) {
-			return layout{}, fmt.Errorf("cannot show %q: it must be a clean, absolute path below /", path)
 		}
 	}
 	for _, path := range slices.Sorted(slices.Values(m.Workspaces)) {

@@ -13,7 +13,6 @@ import (
 // Seatbelt limits nothing, so Albert measures.
 const (
 	watchInterval = 100 * time.Millisecond
-	filesPerMB    = 128
 	// lowSpace is the free space below which the whole disk is watched too.
 	lowSpace = 2 << 30
 )
@@ -26,8 +25,8 @@ type quota struct {
 
 func (q *quota) take(size int64) error {
 	q.files++
-	if limit := int64(q.limitMB) << 20; size > limit-q.bytes || q.files > q.limitMB*filesPerMB {
-		return &sandbox.LimitError{Resource: sandbox.Disk, Limit: fmt.Sprintf("%d MB or %d files", q.limitMB, q.limitMB*filesPerMB)}
+	if limit := int64(q.limitMB) << 20; size > limit-q.bytes || q.files > q.limitMB*sandbox.FilesPerMB {
+		return sandbox.Limits{DiskMB: q.limitMB}.DiskPassed()
 	}
 	q.bytes += size
 	return nil
@@ -62,9 +61,9 @@ func (b *box) checkProcesses() error {
 	}
 	switch {
 	case tasks > b.Limits.Processes:
-		return &sandbox.LimitError{Resource: sandbox.Processes, Limit: fmt.Sprintf("%d processes and threads", b.Limits.Processes)}
+		return b.Limits.ProcessesPassed()
 	case memory > int64(b.Limits.MemoryMB)<<20:
-		return &sandbox.LimitError{Resource: sandbox.Memory, Limit: fmt.Sprintf("%d MB", b.Limits.MemoryMB)}
+		return b.Limits.MemoryPassed()
 	default:
 		return nil
 	}

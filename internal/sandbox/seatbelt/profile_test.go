@@ -19,10 +19,10 @@ func exampleProfile(t *testing.T, work string, ports ...int) *profile {
 		Mounts: workspace.Mounts{
 			System: []string{"/usr"}, References: []string{"/u/docs"}, Workspaces: []string{work, work + "/ref/inner"},
 			ReadOnly: []string{work + "/a/.git", work + "/ref"},
-			Masks:    []workspace.Mask{{Path: "/u/docs/key"}, {Path: "/usr/token"}, {Path: work + "/.env"}},
+			Masks:    []workspace.Mask{{Path: "/u/docs/key"}, {Path: "/u/docs/albert"}, {Path: "/usr/token"}, {Path: work + "/.env"}},
 		},
 		Pinned: map[string]string{"/sandbox/server": "/u/docs/albert/pinned"},
-	}, "/u/docs/albert")
+	}, "")
 	if err != nil {
 		t.Fatal(err)
 	}

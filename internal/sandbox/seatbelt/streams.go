@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -25,7 +24,7 @@ type streams struct {
 }
 
 func start(child *exec.Cmd, command sandbox.Command) (*streams, error) {
-	s := &streams{merged: sameWriter(command.Stdout, command.Stderr)}
+	s := &streams{merged: command.MergesOutput()}
 	var theirs [5]*os.File
 	var errs [5]error
 	theirs[0], s.stdin, errs[0] = os.Pipe()
@@ -108,5 +107,3 @@ func closeAll(files ...*os.File) {
 		_ = file.Close()
 	}
 }
-
-func sameWriter(a, b io.Writer) bool { return a != nil && reflect.TypeOf(a).Comparable() && a == b }

@@ -13,6 +13,7 @@ import (
 var (
 	errClosed    = errors.New("the sandbox back end is closed")
 	errDestroyed = errors.New("the sandbox was destroyed")
+	errFinished  = errors.New("the sandbox's changes were already copied out")
 	errDied      = errors.New("the virtual machine died")
 	errHung      = errors.New("the virtual machine did not finish in time")
 )

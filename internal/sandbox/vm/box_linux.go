@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"albert/internal/sandbox/vm/hostfs"
 	"albert/internal/sandbox/vm/wire"
 	"albert/internal/visible"
+	"albert/internal/workspace"
 )
 
 // fileStreams is how many of a guest's questions about files are answered at once.
@@ -23,14 +23,18 @@ const fileStreams = 4
 // box is a claimed machine.
 type box struct {
 	*machine
-	session    *wire.Session
-	patience   patience
-	workspaces []string
-	limits     sandbox.Limits
-	since      time.Time
+	session  *wire.Session
+	patience patience
+	mounts   workspace.Mounts
+	limits   sandbox.Limits
+	since    time.Time
+	// held ends at Destroy. What was copied out lasts until then, whatever becomes of the machine.
+	held    context.Context
+	release context.CancelFunc
 
 	mu     sync.Mutex // held while a command runs or files are copied
 	frozen bool       // by CopyOut
+	rest   *leavings  // set once the machine has been asked its last question
 }
 
 func claim(ctx context.Context, m *machine, p *plan, patience patience) (*box, error) {
@@ -40,7 +44,8 @@ func claim(ctx context.Context, m *machine, p *plan, patience patience) (*box, e
 	case <-m.gone:
 		return nil, context.Cause(m.life)
 	}
-	b := &box{machine: m, patience: patience, workspaces: p.claim.Mounts.Workspaces, limits: p.claim.Limits, since: change.Now()}
+	b := &box{machine: m, patience: patience, mounts: p.claim.Mounts, limits: p.claim.Limits, since: change.Now()}
+	b.held, b.release = context.WithCancel(context.Background())
 	b.session = wire.Host(m.conn, patience.silence, b.lose)
 	request := wire.Request{Op: wire.Create, Claim: p.claim}
 	request.Claim.Now = wire.TimeOf(p.now())
@@ -73,7 +78,7 @@ func (b *box) lose(err error) {
 
 func (b *box) usable() error {
 	if b.frozen {
-		return errors.New("the sandbox's changes were already copied out")
+		return errFinished
 	}
 	return context.Cause(b.life)
 }
@@ -139,20 +144,8 @@ func (b *box) CopyIn(name string, content io.Reader) error {
 	return err
 }
 
-func (b *box) LeftInHome() (names []string) {
-	const mostNames = 3
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	reply, _ := b.ask(wire.LeftInHome) // it is only a hint
-	for _, name := range reply.Names {
-		if strings.HasPrefix(name, "~/") && len(names) < mostNames {
-			names = append(names, tame(name, 1000))
-		}
-	}
-	return names
-}
-
 func (b *box) Destroy() error {
 	_ = b.kill(errDestroyed)
+	b.release()
 	return nil
 }

@@ -11,60 +11,97 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/change"
-	"albert/internal/guest"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/vm/wire"
+	"albert/internal/workspace"
 )
 
 // maxNames bounds the bytes of all the paths and link targets in a set.
 const maxNames = 64 << 20
 
+// CopyOut ends the machine, which would otherwise run on, and read files, for as long as a card waits.
 func (b *box) CopyOut() (change.Set, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.usable(); err != nil {
 		return change.Set{}, err
 	}
-	changes, err := b.collect(wire.CopyOut, b.workspaces)
+	changes, err := b.collect(wire.CopyOut, b.mounts)
 	if err != nil {
-		return change.Set{}, err
+		return change.Set{}, b.kill(err)
 	}
+	b.finish()
 	return change.Set{Changes: changes, Since: b.since}, nil
 }
 
 func (b *box) CopyOutCache() ([]change.Change, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.collect(wire.CopyOutCache, []string{"/"})
+	b.finish()
+	return b.rest.cache, b.rest.cacheErr
+}
+
+func (b *box) LeftInHome() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.finish()
+	return b.rest.inHome
+}
+
+// leavings is all that a caller may want of a machine besides its change set.
+type leavings struct {
+	cache    []change.Change
+	cacheErr error
+	inHome   []string
+}
+
+// finish takes the leavings, unless it already has, and ends the machine. It needs b.mu.
+func (b *box) finish() {
+	if b.rest != nil {
+		return
+	}
+	const mostNames = 3
+	b.rest = &leavings{}
+	b.rest.cache, b.rest.cacheErr = b.collect(wire.CopyOutCache, workspace.Mounts{Workspaces: []string{"/"}})
+	reply, _ := b.ask(wire.LeftInHome) // it is only a hint
+	for _, name := range reply.Names {
+		if strings.HasPrefix(name, "~/") && len(b.rest.inHome) < mostNames {
+			b.rest.inHome = append(b.rest.inHome, tame(name, 1000))
+		}
+	}
+	b.end(errFinished)
 }
 
 // collect keeps the content on the host: asked twice, a guest could show the
-// gate one thing and the disk another. It is in memory, and goes with the machine.
-func (b *box) collect(op wire.Op, roots []string) ([]change.Change, error) {
+// gate one thing and the disk another. It is in memory, and goes with the sandbox.
+func (b *box) collect(op wire.Op, mounts workspace.Mounts) ([]change.Change, error) {
 	b.frozen = true
 	fd, err := unix.MemfdCreate("changes", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, fmt.Errorf("read the command's changes: %w", err)
 	}
 	spool := os.NewFile(uintptr(fd), "changes")
-	context.AfterFunc(b.life, func() { _ = spool.Close() })
-	c := newCollector(roots, op == wire.CopyOut, b.limits, spool)
+	context.AfterFunc(b.held, func() { _ = spool.Close() })
+	c := newCollector(mounts, op == wire.CopyOut, b.limits, spool)
 	_, err = b.step(wire.Request{Op: op}, func(stream *wire.Stream) (wire.Reply, error) {
 		return c.read(stream, b.end)
 	})
 	if err != nil {
+		_ = spool.Close()
 		return nil, err
 	}
 	return c.changes, nil
 }
 
 // collector accepts only what an overlay could have left: a tree below the
-// roots, parents first, with no path twice, and within the limits.
+// workspaces, parents first, with no path twice, clear of what is mounted
+// read-only, and within the limits.
 type collector struct {
 	proposals bool // whether there may be any
 	limits    sandbox.Limits
 	spool     *os.File
 	folders   map[string]bool
+	readOnly  map[string]bool // true of each mount, and false of the folders above one
 	seen      map[entry]bool
 	names     int   // bytes so far
 	content   int64 // likewise
@@ -76,10 +113,15 @@ type entry struct {
 	proposed bool
 }
 
-func newCollector(roots []string, proposals bool, limits sandbox.Limits, spool *os.File) *collector {
-	c := &collector{proposals: proposals, limits: limits, spool: spool, folders: map[string]bool{}, seen: map[entry]bool{}}
-	for _, root := range roots {
+func newCollector(mounts workspace.Mounts, proposals bool, limits sandbox.Limits, spool *os.File) *collector {
+	c := &collector{proposals: proposals, limits: limits, spool: spool, folders: map[string]bool{}, readOnly: map[string]bool{}, seen: map[entry]bool{}}
+	for _, root := range mounts.Workspaces {
 		c.folders[root] = true
+	}
+	for _, point := range mounts.ReadOnly {
+		for dir := point; dir != "/"; dir = filepath.Dir(dir) {
+			c.readOnly[dir] = c.readOnly[dir] || dir == point
+		}
 	}
 	return c
 }
@@ -103,13 +145,13 @@ func (c *collector) read(from io.Reader, refuse func(error)) (wire.Reply, error)
 
 func (c *collector) admit(next wire.Change) error {
 	c.names += len(next.Path) + len(next.Target)
-	switch files := c.limits.DiskMB * guest.FilesPerMB; {
+	switch {
 	case len(c.changes) > change.MaxPaths:
 		return fmt.Errorf("it changed more than %d paths", change.MaxPaths)
 	case c.names > maxNames:
 		return fmt.Errorf("its paths are longer than %d MB in all", maxNames>>20)
-	case len(c.changes) >= files, next.Size > int64(c.limits.DiskMB)<<20-c.content:
-		return &sandbox.LimitError{Resource: sandbox.Disk, Limit: fmt.Sprintf("%d MB or %d files", c.limits.DiskMB, files)}
+	case len(c.changes) >= c.limits.DiskMB*sandbox.FilesPerMB, next.Size > int64(c.limits.DiskMB)<<20-c.content:
+		return c.limits.DiskPassed()
 	case !c.isPossible(next):
 		return fmt.Errorf("%w: no command could have made the change to %q", wire.ErrViolation, tame(next.Path, 200))
 	}
@@ -117,12 +159,16 @@ func (c *collector) admit(next wire.Change) error {
 }
 
 func (c *collector) isPossible(next wire.Change) bool {
-	if !isBelowRoot(next.Path) || c.seen[entry{next.Path, next.Propose}] || next.Mode != next.Mode.Perm() ||
+	if !sandbox.IsBelowRoot(next.Path) || c.seen[entry{next.Path, next.Propose}] || next.Mode != next.Mode.Perm() ||
 		next.Size < 0 || next.Size > 0 && next.Op != change.Write || next.Emptied && next.Op != change.Mkdir ||
 		(next.Target != "") != (next.Op == change.Symlink) || strings.Contains(next.Target, "\x00") {
 		return false
 	}
 	inPlace := !next.Propose && c.folders[filepath.Dir(next.Path)] && !c.folders[next.Path]
+	// The way to a mount can be neither removed nor replaced.
+	if isMount, onTheWay := c.readOnly[next.Path]; isMount || onTheWay && (next.Op != change.Mkdir || next.Emptied) {
+		inPlace = false
+	}
 	switch next.Op {
 	case change.Write, change.Symlink, change.Special:
 		return inPlace || next.Propose && c.proposals

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"time"
 
 	"albert/internal/sandbox"
@@ -31,7 +30,7 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 		late := &sandbox.LimitError{Resource: sandbox.Time, Limit: command.Timeout.String()}
 		defer time.AfterFunc(command.Timeout, func() { b.end(late) }).Stop()
 	}
-	request := wire.Request{Op: wire.Execute, Argv: command.Argv, Env: command.Env, Merged: sameWriter(command.Stdout, command.Stderr)}
+	request := wire.Request{Op: wire.Execute, Argv: command.Argv, Env: command.Env, Merged: command.MergesOutput()}
 	reply, err := b.call(request, func(stream *wire.Stream) (wire.Reply, error) {
 		go func() {
 			if command.Stdin != nil {
@@ -69,8 +68,4 @@ func (b *box) deliver(stream io.Reader, command sandbox.Command) (wire.Reply, er
 		}
 	}
 	return wire.Reply{}, context.Cause(b.life)
-}
-
-func sameWriter(a, b io.Writer) bool {
-	return a == nil && b == nil || a != nil && reflect.TypeOf(a).Comparable() && a == b
 }

@@ -100,7 +100,7 @@ func TestGuestsWordsAreTamed(t *testing.T) {
 		}
 	})
 	b := f.create()
-	words := append(b.LeftInHome(), f.execute(b, sandbox.Command{}).Error())
+	words := append([]string{f.execute(b, sandbox.Command{}).Error()}, b.LeftInHome()...)
 	for _, word := range words {
 		if len(words) != 4 || !strings.HasPrefix(word, "~/") || len(word) > 1100 || strings.ContainsAny(word, "\x1b\n") {
 			t.Errorf("got %q, one of %d", word, len(words))
@@ -129,6 +129,9 @@ func TestImpossibleChangesAreRefused(t *testing.T) {
 		"the workspace itself":    {{Op: change.Delete, Path: "W"}},
 		"through a link":          {{Op: change.Symlink, Path: "W/link", Target: "/etc"}, write("W/link/decoy")},
 		"twice":                   {write("W/file"), write("W/file")},
+		"a read-only folder":      {{Op: change.Mkdir, Path: "W/docs"}, {Op: change.Mkdir, Path: "W/docs/kept"}},
+		"removing the way to one": {{Op: change.Delete, Path: "W/docs"}},
+		"emptying the way to one": {{Op: change.Mkdir, Path: "W/docs", Emptied: true}},
 		"a move":                  {{Op: change.Move, Path: "W/file"}},
 		"setuid":                  {{Op: change.Write, Path: "W/file", Mode: fs.ModeSetuid | 0o755}},
 		"a negative size":         {{Op: change.Write, Path: "W/file", Size: -1}},
@@ -140,6 +143,7 @@ func TestImpossibleChangesAreRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFake(t, nil)
 			f.act = replies(f.spell(changes...)...)
+			f.spec.Mounts.ReadOnly = []string{f.work + "/docs/kept"}
 			b := f.create()
 			_, err := b.CopyOut()
 			f.wantEnded(b, err, "no command could have made")
@@ -180,12 +184,12 @@ func TestChangeSetsAreBounded(t *testing.T) {
 }
 
 func TestNoDiskLimitAllowsEndlessPaths(t *testing.T) {
-	c := newCollector([]string{"/w"}, true, sandbox.Limits{DiskMB: 1 << 20}, nil)
+	c := newCollector(workspace.Mounts{Workspaces: []string{"/w"}}, true, sandbox.Limits{DiskMB: 1 << 20}, nil)
 	c.changes = make([]change.Change, change.MaxPaths+1)
 	hometest.WantError(t, c.admit(wire.Change{Op: change.Write, Path: "/w/file"}), fmt.Sprint("more than ", change.MaxPaths))
 }
 
-func TestContentIsTakenOnceAndGoesWithTheMachine(t *testing.T) {
+func TestContentIsTakenOnceAndGoesWithTheSandbox(t *testing.T) {
 	var f *fake
 	var asked atomic.Int32
 	f = newFake(t, func(stream *wire.Stream, _ wire.Request) {
@@ -200,6 +204,33 @@ func TestContentIsTakenOnceAndGoesWithTheMachine(t *testing.T) {
 	}
 	must(t, b.Destroy())
 	sandboxtest.Eventually(t, "the content is gone", func() bool { _, err := readAll(open); return err != nil })
+}
+
+func TestChangesOutlastTheMachine(t *testing.T) {
+	for name, cache := range map[string]wire.Reply{"a cache": {}, "a cache over the limit": {Limit: sandbox.Disk}} {
+		t.Run(name, func(t *testing.T) {
+			var f *fake
+			f = newFake(t, func(stream *wire.Stream, request wire.Request) {
+				if request.Op == wire.CopyOut {
+					replies(f.spell(wire.Change{Op: change.Write, Path: "W/file", Size: 1})...)(stream, request)
+				} else {
+					replies(cache)(stream, request)
+				}
+			})
+			b := f.create()
+			set := hometest.Value(b.CopyOut())
+			if b.life.Err() == nil {
+				t.Error("the machine runs on while its changes wait for the owner")
+			}
+			if _, err := b.CopyOutCache(); (err != nil) != (cache.Limit != "") {
+				t.Errorf("the cache gave %v", err)
+			}
+			_ = b.kill(nil)
+			if _, err := readAll(set.Changes[0].Open); err != nil {
+				t.Errorf("the content is lost: %v", err)
+			}
+		})
+	}
 }
 
 func TestGuestIsShownOnlyTheSpec(t *testing.T) {
@@ -251,7 +282,7 @@ func TestConnectionsAreBounded(t *testing.T) {
 	for range maxConnections {
 		conns = append(conns, hometest.Value(listener.Accept()))
 	}
-	b.LeftInHome() // a round trip, in which a further request would arrive
+	_, _ = b.ask(wire.LeftInHome) // a round trip, in which a further request would arrive
 	if n := accepts.Load(); n != maxConnections {
 		t.Errorf("the guest was offered %d connections", n)
 	}
@@ -277,7 +308,7 @@ func FuzzChanges(f *testing.F) {
 	defer spool.Close()
 	f.Fuzz(func(t *testing.T, data []byte) {
 		hometest.Value(spool.Seek(0, io.SeekStart))
-		c := newCollector([]string{"/w"}, true, sandbox.Limits{DiskMB: 1}, spool)
+		c := newCollector(workspace.Mounts{Workspaces: []string{"/w"}}, true, sandbox.Limits{DiskMB: 1}, spool)
 		_, _ = c.read(bytes.NewReader(data), func(error) {})
 		for _, made := range c.changes {
 			if slices.Contains(strings.Split(made.Path, "/"), "..") || !made.Propose && !strings.HasPrefix(made.Path, "/w/") {

@@ -30,21 +30,12 @@ func newPlan(spec sandbox.Spec, albertHome string) (*plan, error) {
 	if spec.Lasting != (sandbox.Lasting{}) {
 		return nil, errors.New("a virtual machine keeps nothing between runs; that takes the namespaces back end")
 	}
-	var masks []string
-	for _, mask := range spec.Mounts.Masks {
-		masks = append(masks, mask.Path)
-	}
-	if resolved, err := filepath.EvalSymlinks(albertHome); err == nil && filepath.IsAbs(resolved) {
-		masks = append(masks, resolved)
-	}
-	m := spec.Mounts
-	for _, name := range slices.Concat(m.System, m.References, m.Workspaces, m.ReadOnly, masks) {
-		if !isBelowRoot(name) {
-			return nil, fmt.Errorf("cannot mount %q: it must be a clean, absolute path below /", name)
-		}
+	masks, err := spec.Masks(albertHome)
+	if err != nil {
+		return nil, err
 	}
 	p := &plan{now: time.Now, claim: wire.Claim{
-		Entropy: make([]byte, 64), Owner: owner(), Limits: spec.Limits.WithDefaults(), Mounts: guestMounts(m, masks),
+		Entropy: make([]byte, 64), Owner: owner(), Limits: spec.Limits.WithDefaults(), Mounts: guestMounts(spec.Mounts, masks),
 	}}
 	_, _ = rand.Read(p.claim.Entropy) // it cannot fail
 	if err := p.shareMounts(hostfs.NewMasks(masks)); err != nil {
@@ -57,10 +48,6 @@ func newPlan(spec sandbox.Spec, albertHome string) (*plan, error) {
 func (p *plan) memoryMB() int {
 	const overheadMB = 384
 	return p.claim.Limits.MemoryMB + p.claim.Limits.DiskMB + overheadMB
-}
-
-func isBelowRoot(name string) bool {
-	return filepath.IsAbs(name) && filepath.Clean(name) == name && name != "/" && !strings.Contains(name, "\x00")
 }
 
 // guestMounts does not even name what is masked, unless the guest has it anyway.

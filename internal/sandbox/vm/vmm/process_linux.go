@@ -27,9 +27,9 @@ type Process struct {
 	ending  error // why; set before gone is closed
 }
 
-// Launch starts the command that prepare returns, in an empty environment and a
-// session of its own, with its output going to the console. It dies with Albert,
-// unless it changes its user; then the next Store sweeps it up.
+// Launch starts the command that prepare returns, in an empty environment, and
+// a folder and session of its own, with its output going to the console. It dies
+// with Albert, unless it changes its user; then the next Store sweeps it up.
 func (s *Store) Launch(prepare func(dir string) (*exec.Cmd, error)) (*Process, error) {
 	folder, err := s.newFolder()
 	if err != nil {
@@ -67,6 +67,8 @@ func (p *Process) start(cmd *exec.Cmd) error {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
+	// QEMU looks for its firmware in its working folder first, and Albert's may be a workspace.
+	cmd.Dir = p.Dir
 	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = []string{}, &p.console, &p.console, time.Second
 	if err := cmd.Start(); err != nil {

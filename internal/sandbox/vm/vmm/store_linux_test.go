@@ -172,6 +172,13 @@ func TestConsoleIsBoundedText(t *testing.T) {
 	}
 }
 
+func TestProcessFindsNothingInAlbertsWorkingFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("qboot.rom", nil, 0o644))
+	p := hometest.Value(launch(newFixture(t).store(), "test -e qboot.rom || exit 3"))
+	hometest.WantError(t, p.Fail(p.Ready(t.Context())), "exit status 3")
+}
+
 func TestCloseEndsEveryProcess(t *testing.T) {
 	s := newFixture(t).store()
 	p := hometest.Value(launch(s, `printf 'albert-vm: re'; printf 'ady\r\n'; exec sleep 1000`))
