@@ -32,6 +32,7 @@ func takeOver() {
 	go func() {
 		if conn, err := NewConn(hostDescriptor); err == nil {
 			_ = conn.Send(Reply{Error: serve(conn).Error()}) // the host may be gone
+			_, _ = conn.Receive(new(Request))                // an exit could overtake the reason; the host ends this process
 		}
 		os.Exit(1)
 	}()
