@@ -35,47 +35,40 @@ type Progress struct {
 // Save stores progress whole or not at all, so that no text is ever in a
 // history without the labels that came with it.
 func (s Store) Save(p Progress) error {
-	return s.DB.Tx(func(tx *sql.Tx) error {
-		c := p.Conversation
-		if _, err := tx.Exec(`INSERT INTO conversations (id, title, channel, labels, updated) VALUES (?1, ?2, ?3, ?4, ?5)
-			ON CONFLICT DO UPDATE SET labels = labels | excluded.labels, shared = ?6, updated = excluded.updated`,
-			c.ID, c.Title, string(c.Channel), int(c.Labels), time.Now().UnixMilli(), c.Shared); err != nil {
-			return err
-		}
-		for _, message := range p.Messages {
-			if _, err := tx.Exec(`INSERT INTO messages (conversation, position, message)
-				VALUES (?1, (SELECT coalesce(max(position) + 1, 0) FROM messages WHERE conversation = ?1), ?2)`,
-				c.ID, store.JSON{Of: message}); err != nil {
-				return err
-			}
-		}
-		if p.Told > 0 {
-			if _, err := tx.Exec(`DELETE FROM news WHERE conversation = ? AND id <= ?`, c.ID, p.Told); err != nil {
-				return err
-			}
-		}
-		if p.News != nil {
-			if _, err := tx.Exec(insertNews, c.ID, store.JSON{Of: p.News}); err != nil {
-				return err
-			}
-		}
-		if p.Turn == nil {
-			return nil
-		}
-		return putTurn(tx, *p.Turn)
-	})
+	c := p.Conversation
+	all := []store.Statement{store.SQL(`INSERT INTO conversations (id, title, channel, labels, updated) VALUES (?1, ?2, ?3, ?4, ?5)
+		ON CONFLICT DO UPDATE SET labels = labels | excluded.labels, shared = ?6, updated = excluded.updated`,
+		c.ID, c.Title, string(c.Channel), int(c.Labels), time.Now().UnixMilli(), c.Shared)}
+	for _, message := range p.Messages {
+		all = append(all, store.SQL(`INSERT INTO messages (conversation, position, message)
+			VALUES (?1, (SELECT coalesce(max(position) + 1, 0) FROM messages WHERE conversation = ?1), ?2)`,
+			c.ID, store.JSON{Of: message}))
+	}
+	if p.Told > 0 {
+		all = append(all, store.SQL(`DELETE FROM news WHERE conversation = ? AND id <= ?`, c.ID, p.Told))
+	}
+	if p.News != nil {
+		all = append(all, store.SQL(insertNews, c.ID, store.JSON{Of: p.News}))
+	}
+	if p.Turn != nil {
+		all = append(all, putTurn(*p.Turn))
+	}
+	return s.DB.ExecAll(all...)
 }
 
 // PutTurn replaces a stored turn, and survives power loss.
 func (s Store) PutTurn(turn Turn) error {
-	return s.DB.Durably(func(tx *sql.Tx) error { return putTurn(tx, turn) })
+	put := putTurn(turn)
+	return s.DB.Durably(func(tx *sql.Tx) error {
+		_, err := tx.Exec(put.Text, put.Arguments...)
+		return err
+	})
 }
 
-func putTurn(tx *sql.Tx, turn Turn) error {
-	_, err := tx.Exec(`INSERT INTO turns (id, conversation, open, audit_seq, turn, parked) VALUES (?, ?, ?, ?, ?, nullif(?, ''))
+func putTurn(turn Turn) store.Statement {
+	return store.SQL(`INSERT INTO turns (id, conversation, open, audit_seq, turn, parked) VALUES (?, ?, ?, ?, ?, nullif(?, ''))
 		ON CONFLICT DO UPDATE SET open = excluded.open, turn = excluded.turn, parked = excluded.parked`,
 		turn.ID, turn.Conversation, turn.State == api.TurnRunning, turn.AuditSeq, store.JSON{Of: turn.Turn}, string(turn.Parked))
-	return err
 }
 
 func (s Store) turns(condition string, arguments ...any) ([]Turn, error) {

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"errors"
-	"sync"
 	"time"
 
 	"albert/internal/store"
@@ -21,9 +20,8 @@ type key [sha256.Size]byte
 type ledger struct {
 	db *store.DB
 	// judge identifies the prompt, the constitution and the model.
-	judge  key
-	lookup func() (*sql.Stmt, error)
-	now    func() time.Time
+	judge key
+	now   func() time.Time
 }
 
 func newLedger(o Options) *ledger {
@@ -31,9 +29,6 @@ func newLedger(o Options) *ledger {
 		db:    o.DB,
 		judge: hash([]byte(systemPrompt), []byte(o.Constitution.Hash), []byte(o.Pin)),
 		now:   time.Now,
-		lookup: sync.OnceValues(func() (*sql.Stmt, error) {
-			return o.DB.Prepare(`SELECT verdict, explanation, confidence FROM judge_verdicts WHERE key = ? AND expires - ? BETWEEN 1 AND ?`)
-		}),
 	}
 }
 
@@ -54,26 +49,24 @@ func hash(parts ...[]byte) (sum key) {
 }
 
 func (l *ledger) verdict(k key) (v verdict, found bool) {
-	lookup, err := l.lookup()
-	if err == nil {
-		err = lookup.QueryRow(k[:], l.now().Unix(), lifetime.Seconds()).Scan(&v.Verdict, &v.Explanation, &v.Confidence)
+	kept, err := store.List(l.db, func(v *verdict) []any { return []any{&v.Verdict, &v.Explanation, &v.Confidence} },
+		`SELECT verdict, explanation, confidence FROM judge_verdicts WHERE key = ? AND expires - ? BETWEEN 1 AND ?`,
+		k[:], l.now().Unix(), lifetime.Seconds())
+	if err != nil || len(kept) == 0 {
+		return v, false
 	}
-	return v, err == nil
+	return kept[0], true
 }
 
 // remember caches verdicts. One that is lost is asked for again.
 func (l *ledger) remember(verdicts map[key]verdict) {
 	now := l.now()
-	_ = l.db.Tx(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM judge_verdicts WHERE expires <= ?`, now.Unix())
-		for k, v := range verdicts {
-			if err == nil {
-				_, err = tx.Exec(`INSERT OR REPLACE INTO judge_verdicts (key, verdict, explanation, confidence, expires)
-					VALUES (?, ?, ?, ?, ?)`, k[:], v.Verdict, v.Explanation, v.Confidence, now.Add(lifetime).Unix())
-			}
-		}
-		return err
-	})
+	all := []store.Statement{store.SQL(`DELETE FROM judge_verdicts WHERE expires <= ?`, now.Unix())}
+	for k, v := range verdicts {
+		all = append(all, store.SQL(`INSERT OR REPLACE INTO judge_verdicts (key, verdict, explanation, confidence, expires)
+			VALUES (?, ?, ?, ?, ?)`, k[:], v.Verdict, v.Explanation, v.Confidence, now.Add(lifetime).Unix()))
+	}
+	_ = l.db.ExecAll(all...)
 }
 
 // Expire deletes the cached verdicts and the counted failures whose time is up.

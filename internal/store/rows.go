@@ -10,7 +10,11 @@ import (
 
 // List runs a query and reads each row into the fields that columns points at.
 func List[T any](db *DB, columns func(*T) []any, query string, arguments ...any) ([]T, error) {
-	rows, err := db.Query(query, arguments...)
+	statement, err := db.prepared(query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := statement.Query(arguments...)
 	if err != nil {
 		return nil, Explain(err)
 	}

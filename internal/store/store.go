@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -24,7 +25,10 @@ const (
 
 // DB is the database. It has one connection, so read rows to the end before
 // the next query, and inside a transaction use only the transaction.
-type DB struct{ *sql.DB }
+type DB struct {
+	*sql.DB
+	statements sync.Map // of a text, its *sql.Stmt
+}
 
 // Open opens or creates the database at path and brings its schema up to date.
 func Open(path string, key []byte) (*DB, error) {
@@ -52,7 +56,7 @@ func open(path string, key []byte, schema fs.FS) (*DB, error) {
 		return nil, err
 	}
 	pool.SetMaxOpenConns(1)
-	db := &DB{pool}
+	db := &DB{DB: pool}
 	if err = db.migrate(schema); err == nil {
 		err = restrictSidecars(path)
 	}
@@ -104,12 +108,6 @@ func configure(conn *sqlite3.Conn, key []byte) error {
 	}
 	_, err := conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, false)
 	return err
-}
-
-// Exec runs one statement, and explains its failure.
-func (db *DB) Exec(statement string, arguments ...any) (sql.Result, error) {
-	result, err := db.DB.Exec(statement, arguments...)
-	return result, Explain(err)
 }
 
 // Tx runs f in a transaction, which is rolled back if f fails. A commit

@@ -194,3 +194,19 @@ func BenchmarkTx(b *testing.B) {
 		must(b, db.Tx(note("a short message")))
 	}
 }
+
+func TestExecAllIsOneTransactionAndItsStatementsAreReusable(t *testing.T) {
+	db := openNotes(t, tempPath(t), "CREATE UNIQUE INDEX once ON notes(text)")
+	add := func(text string) Statement { return SQL("INSERT INTO notes VALUES (?)", text) }
+	must(t, db.ExecAll(add("a"), add("b")))
+	wantError(t, db.ExecAll(add("c"), add("a")), "UNIQUE")
+	wantError(t, db.ExecAll(add("d"), SQL("INSERT INTO absent VALUES (1)")), "absent")
+	must(t, db.ExecAll(add("e")))
+	for range 2 {
+		texts, err := List(db, func(text *string) []any { return []any{text} }, "SELECT text FROM notes ORDER BY text")
+		must(t, err)
+		if got := strings.Join(texts, ""); got != "abe" {
+			t.Errorf("the notes are %q", got)
+		}
+	}
+}
