@@ -68,13 +68,13 @@ func (a *Agent) isParking() bool {
 
 // askModel gets the next reply, making room in the context if it must.
 func (t *turn) askModel() (model.Reply, error) {
-	t.compactIfNearlyFull()
-	reply, err := t.stream()
+	request := t.fittingRequest()
+	reply, err := t.stream(request)
 	if errors.Is(err, model.ErrContextFull) {
-		if failure := t.compact(min(t.agent.ContextTokens, t.request().Tokens())); failure != nil {
+		if failure := t.compact(min(t.agent.ContextTokens, request.Tokens())); failure != nil {
 			err = fmt.Errorf("%w, and it could not be summarised (%w); nothing was lost, and a new conversation will work", err, failure)
 		} else {
-			reply, err = t.stream()
+			reply, err = t.stream(t.request())
 		}
 	}
 	if t.ctx.Err() != nil {

@@ -8,7 +8,7 @@ import (
 
 // stream makes one request and shows its text as it comes. A provider knows its
 // own key and could echo it, so the reply is scrubbed like any other text.
-func (t *turn) stream() (model.Reply, error) {
+func (t *turn) stream(request model.Request) (model.Reply, error) {
 	scrub := t.agent.Dispatcher.Scrub
 	shown, heard := false, false
 	words := wordBuffer{emit: func(text string) {
@@ -20,7 +20,6 @@ func (t *turn) stream() (model.Reply, error) {
 			shown = true
 		}
 	}}
-	request := t.request()
 	request.OnText = func(delta string) {
 		heard = true
 		words.write(delta)
