@@ -15,6 +15,7 @@ import (
 	"albert/api"
 	"albert/client"
 	"albert/internal/home"
+	"albert/internal/idle"
 	"albert/internal/orchestrator"
 	"albert/internal/seal"
 	"albert/internal/wording"
@@ -55,6 +56,9 @@ func (a *app) serve(ctx context.Context, ready func() error) error {
 	if err := h.startAlone(ctx); err != nil {
 		return err
 	}
+	ctx, stopTrimming := context.WithCancel(ctx)
+	defer stopTrimming()
+	go idle.Trim(ctx)
 	if err := ready(); err != nil {
 		return errors.Join(err, a.drain(h.own, signals))
 	}
