@@ -65,6 +65,18 @@ func TestComposeGrantsNoMoreThanTheManualSays(t *testing.T) {
 	}
 }
 
+func TestTheImageIsNotBuiltForRoot(t *testing.T) {
+	_, rest, _ := strings.Cut(string(hometest.Value(os.ReadFile("docker/Dockerfile"))), "ARG GID=1000\n")
+	_, rest, _ = strings.Cut(rest, "\nRUN ")
+	first, _, _ := strings.Cut(rest, "\n")
+	for id, refused := range map[string]bool{"0": true, "1000": false} {
+		cmd := exec.Command("/bin/sh", "-c", first)
+		cmd.Env = []string{"UID=" + id, "PATH=" + t.TempDir()}
+		said, err := cmd.CombinedOutput()
+		Want(t, "whether user "+id+" is refused", err != nil && strings.Contains(string(said), "ALBERT_UID"), refused)
+	}
+}
+
 // container is the part of a service's privileges that Docker would hand to runc.
 type container struct {
 	seccomp struct {

@@ -14,6 +14,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     rm -rf /var/lib/apt/lists/*
 ARG UID=1000
 ARG GID=1000
+# With /proc uncovered, root needs no capability to change the host kernel's settings.
+RUN [ "$UID" -ne 0 ] || { echo "Albert's container must not run as root; set ALBERT_UID to an ordinary user's id" >&2; exit 1; }
 # A new volume takes its owner and mode from the folder that it covers.
 RUN groupadd -o -g "$GID" albert && useradd -o -u "$UID" -g "$GID" -d /home/albert albert && \
     install -d -m 700 -o "$UID" -g "$GID" /home/albert /home/albert/.config /home/albert/.config/albert && \
