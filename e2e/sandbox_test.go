@@ -88,6 +88,8 @@ func TestTheAgentCannotReplaceWhatIsolatesIt(t *testing.T) {
 	}
 	a.Run("sandbox", "use", "gvisor")
 	WantIn(t, a.Refuse("folders", "add", filepath.Dir(runsc)), "could replace it")
+	conversation := a.Ask(Shell("true")).Conversation
+	WantIn(t, a.Refuse("grants", "add", filepath.Dir(runsc), "--write", "--conversation", conversation), "could replace it")
 }
 
 func TestAVirtualMachineDoesTheMainJobFromItsSealedImage(t *testing.T) {
