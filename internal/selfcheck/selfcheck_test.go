@@ -32,7 +32,8 @@ func (leaky) Create(_ context.Context, spec sandbox.Spec) (sandbox.Sandbox, erro
 
 func (l leaky) Execute(ctx context.Context, c sandbox.Command) (sandbox.Exit, error) {
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = l.dir, append(c.Env, variable+"="+os.Getenv(variable)), c.Stdout, c.Stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = l.dir, c.Stdout, c.Stderr
+	cmd.Env = append([]string{variable + "=" + os.Getenv(variable)}, c.Env...)
 	err := cmd.Run()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		err = nil
