@@ -104,10 +104,6 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if err := errors.Join(alertToDamage(c.dispatcher), c.openAgent()); err != nil {
 		return err
 	}
-	if o.options.Web {
-		// Walks the workspace now, so that the first command need not.
-		go c.dispatcher.Files.Warnings()
-	}
 	api := &server.Server{
 		Sealed: c.sealed, Agent: c.agent, Dispatcher: c.dispatcher, Meter: c.meter,
 		Started: time.Now(), Restart: func() { signal(o.restart) },
@@ -116,7 +112,14 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if err := c.startFeatures(opened, api, routes); err != nil {
 		return err
 	}
-	return c.listen(o.attachWeb(c, routes))
+	if err := c.listen(o.attachWeb(c, routes)); err != nil {
+		return err
+	}
+	if o.options.Web {
+		// Walks the workspace now, so that the first command need not.
+		go c.dispatcher.Files.Warnings()
+	}
+	return nil
 }
 
 func (c *core) openStorage() (err error) {
