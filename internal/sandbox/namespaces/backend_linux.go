@@ -12,14 +12,18 @@ import (
 	"albert/internal/sandbox"
 )
 
-// spareDelay lets a short command finish before the next guest's start competes with it.
-const spareDelay = 3 * time.Millisecond
+const (
+	// spareDelay lets a short command's step finish before the next guest's start competes with it.
+	spareDelay = 7 * time.Millisecond
+	// spareLife is how long a guest waits. Beside a longer pause, starting one costs little.
+	spareLife = 10 * time.Second
+)
 
 var errClosed = errors.New("the sandbox back end is closed")
 
 // New returns the back end. It does no work until the first sandbox is made;
-// from then on it keeps one guest ready. albertHome is absent from every
-// sandbox, whatever the mounts say.
+// after each it keeps one guest ready for a while. albertHome is absent from
+// every sandbox, whatever the mounts say.
 func New(albertHome string) sandbox.Backend { return newBackend(albertHome) }
 
 // NewWithoutSpare is New for a caller who makes one sandbox only.
@@ -30,7 +34,8 @@ func NewWithoutSpare(albertHome string) sandbox.Backend {
 }
 
 func newBackend(albertHome string) *backend {
-	b := &backend{albertHome: albertHome}
+	b := &backend{albertHome: albertHome, spareLife: spareLife}
+	b.expiry = time.AfterFunc(spareLife, b.dropSpare)
 	b.life, b.end = context.WithCancelCause(context.Background())
 	return b
 }
@@ -42,6 +47,8 @@ type backend struct {
 	life       context.Context        // every guest ends with it
 	end        context.CancelCauseFunc
 	guests     sync.WaitGroup
+	spareLife  time.Duration
+	expiry     *time.Timer // drops the spare
 
 	mu    sync.Mutex // guards spare, and orders guests.Go before guests.Wait
 	spare *process
@@ -63,15 +70,18 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	if err != nil {
 		return nil, err
 	}
-	// A caller who had to wait is outrunning the guests, so the next one starts sooner.
-	delay := spareDelay - time.Since(asked)
+	// A caller who had to wait is outrunning the guests, so the next one starts at once.
+	delay := spareDelay
+	if time.Since(asked) > time.Millisecond/10 {
+		delay = 0
+	}
+	b.refill(base, delay)
 	box := &box{process: p, workspaces: claim.Workspaces, since: change.Now()}
 	defer context.AfterFunc(ctx, func() { p.end(context.Cause(ctx)) })()
 	if _, err := p.ask(guest.Request{Claim: &claim}); err != nil {
 		p.end(err)
 		return nil, err
 	}
-	b.refill(base, delay)
 	if base.Runsc != "" {
 		return gVisorBox{box}, nil
 	}
@@ -111,8 +121,18 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 func (b *backend) refill(base base, delay time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.noSpare && b.spare == nil && b.life.Err() == nil {
-		b.spare = b.start(base, delay)
+	if b.noSpare || b.spare != nil || b.life.Err() != nil {
+		return
+	}
+	b.spare = b.start(base, delay)
+	b.expiry.Reset(b.spareLife)
+}
+
+func (b *backend) dropSpare() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.spare != nil {
+		b.spare.end(errDestroyed)
 	}
 }
 
@@ -129,6 +149,7 @@ func (b *backend) start(base base, delay time.Duration) *process {
 func (b *backend) Close() error {
 	b.mu.Lock()
 	b.end(errClosed)
+	b.expiry.Stop()
 	b.mu.Unlock()
 	b.guests.Wait()
 	return nil

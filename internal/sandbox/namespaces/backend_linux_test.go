@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 	"testing/fstest"
 
 	"albert/internal/sandbox"
@@ -87,6 +88,16 @@ func TestDeadSpareIsReplaced(t *testing.T) {
 	<-spare.gone
 	_, err = call(t.Context(), opened, spec, "/bin/true")
 	must(t, err)
+}
+
+func TestAnUnusedSpareEnds(t *testing.T) {
+	opened, spec := open(t)
+	opened.(*backend).spareLife = time.Millisecond
+	for range 2 {
+		_, err := call(t.Context(), opened, spec, "/bin/true")
+		must(t, err)
+		<-opened.(*backend).spare.gone
+	}
 }
 
 func TestWithoutNamespacesNothingRuns(t *testing.T) {
