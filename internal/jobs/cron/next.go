@@ -57,7 +57,7 @@ func (s Schedule) match(wall, end time.Time) time.Time {
 		case !s.hours.has(wall.Hour()):
 			wall = wall.Truncate(time.Hour).Add(time.Hour)
 		case !s.minutes.has(wall.Minute()):
-			wall = wall.Add(time.Minute)
+			wall = wall.Truncate(time.Minute).Add(time.Minute)
 		default:
 			return wall
 		}
