@@ -163,7 +163,9 @@ func openClaw(t *testing.T, program string) *agent {
 		p.installed = parent // a local install keeps the dependencies beside the package
 	}
 	p.configure(".openclaw/openclaw.json", arguments{
-		"agents":  arguments{"defaults": arguments{"workspace": p.files.Work, "model": arguments{"primary": "bench/agent"}}},
+		"agents": arguments{"defaults": arguments{"workspace": p.files.Work, "model": arguments{"primary": "bench/agent"}}},
+		// Left on, it starts turns of its own, which would take the next script.
+		"skills":  arguments{"workshop": arguments{"autonomous": arguments{"mode": "off"}}},
 		"gateway": arguments{"mode": "local", "bind": "loopback", "auth": arguments{"mode": "token", "token": Key}},
 		"models": arguments{"providers": arguments{"bench": arguments{
 			"baseUrl": p.model.url, "api": "openai-completions", "apiKey": Key,

@@ -128,7 +128,7 @@ func (m *model) hear(request []byte, arrived time.Time) {
 	m.traffic.steps = append(m.traffic.steps, arrived.Sub(m.replied))
 	_, result, _ := bytes.Cut(request, fmt.Appendf(nil, `"call%d"`, m.made))
 	if !bytes.Contains(result, []byte(m.last.shows)) {
-		m.t.Errorf("the result of %s %v lacks %q: %.1500s", m.last.tool, m.last.arguments, m.last.shows, result)
+		m.t.Errorf("the result of %s %v lacks %q: %.400s", m.last.tool, m.last.arguments, m.last.shows, result)
 	}
 }
 
