@@ -2,6 +2,7 @@ package dispatch_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"albert/api"
@@ -30,5 +31,17 @@ func TestWhatWasLookedUpLabelsTheConversationAndIsScrubbed(t *testing.T) {
 	}
 	if card.Always != "" {
 		t.Errorf("a user name was drafted as a site:%s", card.Always)
+	}
+}
+
+func TestACallWhoseRecheckFailsDoesNotRun(t *testing.T) {
+	b := newBench(t, "")
+	b.action.Recheck = func(context.Context) error { return errors.New("it changed") }
+	b.action.Run = func(context.Context) (tool.Result, error) {
+		t.Error("it ran")
+		return tool.Result{}, nil
+	}
+	if line, err := b.step(t.Context(), 0, dispatch.Request{Arguments: "{}"}); err != nil || line.Outcome != api.Failed {
+		t.Errorf("got %+v, %v", line, err)
 	}
 }

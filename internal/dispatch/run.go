@@ -24,6 +24,12 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 		c.fail("this very call may have taken effect already, so it was not run again; tell the owner")
 		return nil
 	}
+	if c.action.Recheck != nil {
+		if err := c.action.Recheck(ctx); err != nil {
+			c.fail(err.Error())
+			return context.Cause(ctx)
+		}
+	}
 	if err := d.record(c, kindRun); err != nil {
 		return err
 	}

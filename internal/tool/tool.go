@@ -73,6 +73,9 @@ type Action struct {
 	// Freeze, when set, takes copies of what Run will send. It is called once,
 	// after the gate and the judge and before any card or Run, and has no effect.
 	Freeze func(ctx context.Context) (Frozen, error)
+	// Recheck, when set, is called just before Run, and has no effect. An error
+	// means that what was described no longer holds, and fails the call.
+	Recheck func(ctx context.Context) error
 	// Run does what Effects says and no more. An error is a failed call.
 	Run func(ctx context.Context) (Result, error)
 }

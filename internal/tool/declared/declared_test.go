@@ -29,7 +29,6 @@ type bench struct {
 	found   api.Found
 	failure error
 	asked   []string
-	runs    int
 }
 
 func newBench(t *testing.T, rules string) *bench {
@@ -56,10 +55,7 @@ func (b *bench) describe(t *testing.T, declaration, arguments string) (tool.Acti
 			b.asked = append(b.asked, string(stored))
 			return b.found, b.failure
 		}}
-	return call.Complete(scope, tool.Action{Effects: effects, Run: func(context.Context) (tool.Result, error) {
-		b.runs++
-		return tool.Result{}, nil
-	}})
+	return call.Complete(scope, tool.Action{Effects: effects})
 }
 
 // want compares the verdict, the rule and the destinations, or else the error.
@@ -151,10 +147,9 @@ func TestACallRunsOnlyOnWhatWasLookedUp(t *testing.T) {
 	b.found.Details = []api.Detail{{Name: "file", Text: "A list."}}
 	action, err := b.describe(t, invite, `{"id": 7}`)
 	Must(t, err)
-	_, err = action.Run(t.Context())
-	Must(t, err)
+	Must(t, action.Recheck(t.Context()))
 	b.found.Details = []api.Detail{{Name: "file", Text: "A list, and a secret."}}
-	if _, err := action.Run(t.Context()); err == nil || b.runs != 1 {
-		t.Errorf("after a change it gave %v, and had run %d times", err, b.runs)
+	if action.Recheck(t.Context()) == nil {
+		t.Error("the change went unnoticed")
 	}
 }

@@ -51,12 +51,11 @@ func (c Call) addStored(scope tool.Scope, action *tool.Action, given arguments) 
 	action.Freeze = func(context.Context) (tool.Frozen, error) {
 		return tool.Frozen{Details: found.Details, Digest: digest}, nil
 	}
-	run := action.Run
-	action.Run = func(ctx context.Context) (tool.Result, error) {
+	action.Recheck = func(ctx context.Context) error {
 		if _, now, _ := c.find(ctx, stored); now != digest {
-			return tool.Result{}, errors.New("what the call names changed while it waited, so nothing was done; call again")
+			return errors.New("what the call names changed while it waited, so nothing was done; call again")
 		}
-		return run(ctx)
+		return nil
 	}
 }
 
