@@ -18,6 +18,7 @@ const (
 	pure        = "gate and layer do no I/O"
 	shipsTests  = "no test package is linked into a binary"
 	readsSecret = "the orchestrator cannot read the quarantine"
+	staysSmall  = "forensics links no sandbox"
 )
 
 // abilities lists the names, as patterns, that only some packages may use.
@@ -62,6 +63,9 @@ func (u unit) violations() (found []string) {
 	}
 	if u.within("internal/orchestrator") && slices.Contains(u.Deps, "albert/internal/forensics") {
 		found = append(found, u.ImportPath+" links forensics: "+readsSecret)
+	}
+	if u.within("internal/forensics") && slices.Contains(u.Deps, "albert/internal/sandbox") {
+		found = append(found, u.ImportPath+": "+staysSmall)
 	}
 	for _, file := range u.syntax {
 		ast.Inspect(file, func(node ast.Node) bool {
@@ -186,6 +190,7 @@ func TestEachRuleCatchesItsBreach(t *testing.T) {
 		{"internal/layer", `import "fmt"; var _ = fmt.Println`, pure},
 		{"internal/cli", `import _ "albert/internal/model/modeltest"`, shipsTests},
 		{"internal/orchestrator", `import _ "albert/internal/forensics"`, readsSecret},
+		{"internal/forensics", `import _ "albert/internal/sandbox"`, staysSmall},
 	} {
 		file := p.parse(t, "breach.go", "package breach; "+tc.source)
 		imported, _ := strconv.Unquote(file.Imports[0].Path.Value)

@@ -1,12 +1,24 @@
 package setup
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 
 	"albert/internal/config"
+	"albert/internal/home"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/backends"
+	"albert/internal/sandbox/gvisor"
+	"albert/internal/sandbox/namespaces"
+	"albert/internal/sandbox/seatbelt"
+	"albert/internal/sandbox/vm"
+	"albert/internal/sandbox/vm/firecracker"
+	"albert/internal/sandbox/vm/image"
+	"albert/internal/sandbox/vm/qemu"
 )
 
 // Backend returns a new sandbox back end, which the caller closes.
@@ -14,10 +26,29 @@ func (s *Sealed) Backend() sandbox.Backend { return NewBackend(s.Dir, s.Config) 
 
 // NewBackend is Sealed.Backend for a config that is not saved yet.
 func NewBackend(dir string, c config.Config) sandbox.Backend {
-	if err := checkIsolation(c, c.Workspaces); err != nil {
+	if err := cmp.Or(checkIsolation(c, c.Workspaces), c.Backend().Check()); err != nil {
 		return sandbox.Refusing(c.Sandbox, err)
 	}
-	return c.Backend().Open(dir)
+	return openBackend(dir, c.Backend())
+}
+
+// openBackend returns the chosen back end and never another. If that cannot work, its Create says why.
+func openBackend(dir string, c backends.Choice) sandbox.Backend {
+	state := filepath.Join(dir, home.Machines, "state")
+	guest := image.Image{Dir: filepath.Join(backends.ImagesDir(dir), c.ImageHash), Hash: c.ImageHash}
+	switch c.Name {
+	case "firecracker":
+		return vm.New(dir, firecracker.New(firecracker.Options{Program: c.Program, Jailer: c.Jailer, StateDir: state, Image: guest}))
+	case "qemu":
+		return vm.New(dir, qemu.New(qemu.Options{Program: c.Program, StateDir: state, Image: guest, Emulate: c.Emulate}))
+	case "gvisor":
+		return gvisor.New(dir, c.Program)
+	case "namespaces":
+		return namespaces.New(dir)
+	case "seatbelt":
+		return seatbelt.New(dir)
+	}
+	return sandbox.Refusing(c.Name, errors.New("this build lacks that back end; see `albert sandbox list`"))
 }
 
 // ProbeBackend does a whole call on the config's back end, and leaves no spare sandbox behind.

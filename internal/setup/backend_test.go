@@ -2,8 +2,10 @@ package setup_test
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	"albert/internal/config"
@@ -42,4 +44,15 @@ func TestNoGrantOpensTheFolderOfAnIsolatingProgram(t *testing.T) {
 		hometest.WantError(t, s.CheckGrant(folder), "could replace it")
 	}
 	must(t, s.CheckGrant(t.TempDir()))
+}
+
+func TestEveryListedBackEndOpens(t *testing.T) {
+	for _, kind := range backends.Native() {
+		choice := backends.Choice{Name: kind.Name, Options: backends.Options{Program: "/missing/program", ImageHash: "0"}}
+		backend := setup.NewBackend(t.TempDir(), config.Config{}.WithBackend(choice))
+		if backend.Name() != kind.Name || reflect.TypeOf(backend) == reflect.TypeOf(sandbox.Refusing("", io.EOF)) {
+			t.Errorf("%s opened as %s, a %T", kind.Name, backend.Name(), backend)
+		}
+		must(t, backend.Close())
+	}
 }

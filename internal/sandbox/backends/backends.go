@@ -1,4 +1,5 @@
-// Package backends lists the sandbox back ends, and opens the one that the owner chose.
+// Package backends lists the sandbox back ends and what each needs. It links
+// none of them, so that reading the config does not: package setup opens one.
 package backends
 
 import (
@@ -9,14 +10,6 @@ import (
 	"slices"
 
 	"albert/internal/home"
-	"albert/internal/sandbox"
-	"albert/internal/sandbox/gvisor"
-	"albert/internal/sandbox/namespaces"
-	"albert/internal/sandbox/seatbelt"
-	"albert/internal/sandbox/vm"
-	"albert/internal/sandbox/vm/firecracker"
-	"albert/internal/sandbox/vm/image"
-	"albert/internal/sandbox/vm/qemu"
 )
 
 // Choice is a back end with all that it needs. It comes from the sealed config.
@@ -41,17 +34,16 @@ type Kind struct {
 	System, Program string
 	NeedsImage      bool
 	protects        string
-	open            func(albertHome string, c Choice) sandbox.Backend
 }
 
 // Kinds lists the back ends, the strongest first.
 func Kinds() []Kind {
 	return []Kind{
-		{"firecracker", "linux", "firecracker", true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or Firecracker", openFirecracker},
-		{"qemu", "linux", "qemu-system-x86_64", true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or QEMU", openQEMU},
-		{"gvisor", "linux", "runsc", false, "hostile commands and most bugs in the host's kernel; not bugs in gVisor", openGVisor},
-		{"namespaces", "linux", "", false, "hostile commands; not bugs in the host's kernel", func(dir string, _ Choice) sandbox.Backend { return namespaces.New(dir) }},
-		{"seatbelt", "darwin", "", false, "hostile commands; not bugs in the host's kernel", func(dir string, _ Choice) sandbox.Backend { return seatbelt.New(dir) }},
+		{"firecracker", "linux", "firecracker", true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or Firecracker"},
+		{"qemu", "linux", "qemu-system-x86_64", true, "hostile commands and bugs in the guest's kernel; not bugs in KVM or QEMU"},
+		{"gvisor", "linux", "runsc", false, "hostile commands and most bugs in the host's kernel; not bugs in gVisor"},
+		{"namespaces", "linux", "", false, "hostile commands; not bugs in the host's kernel"},
+		{"seatbelt", "darwin", "", false, "hostile commands; not bugs in the host's kernel"},
 	}
 }
 
@@ -106,16 +98,8 @@ func (c Choice) Switched(name string) Choice {
 	return c
 }
 
-// Open returns the chosen back end and never another. If that cannot work, its
-// Create says why.
-func (c Choice) Open(albertHome string) sandbox.Backend {
-	if err := c.check(); err != nil {
-		return sandbox.Refusing(c.Name, err)
-	}
-	return c.Kind().open(albertHome, c)
-}
-
-func (c Choice) check() error {
+// Check says what the choice lacks on this system.
+func (c Choice) Check() error {
 	kind := c.Kind()
 	switch {
 	case kind.System != runtime.GOOS:
@@ -128,27 +112,5 @@ func (c Choice) check() error {
 	return nil
 }
 
-func openGVisor(albertHome string, c Choice) sandbox.Backend {
-	return gvisor.New(albertHome, c.Program)
-}
-
-func openQEMU(albertHome string, c Choice) sandbox.Backend {
-	return vm.New(albertHome, qemu.New(qemu.Options{
-		Program: c.Program, StateDir: stateDir(albertHome), Image: c.image(albertHome), Emulate: c.Emulate,
-	}))
-}
-
-func openFirecracker(albertHome string, c Choice) sandbox.Backend {
-	return vm.New(albertHome, firecracker.New(firecracker.Options{
-		Program: c.Program, Jailer: c.Jailer, StateDir: stateDir(albertHome), Image: c.image(albertHome),
-	}))
-}
-
-func stateDir(albertHome string) string { return filepath.Join(albertHome, home.Machines, "state") }
-
 // ImagesDir holds a folder for each guest image, named by its hash.
 func ImagesDir(albertHome string) string { return filepath.Join(albertHome, home.Machines, "images") }
-
-func (c Choice) image(albertHome string) image.Image {
-	return image.Image{Dir: filepath.Join(ImagesDir(albertHome), c.ImageHash), Hash: c.ImageHash}
-}
