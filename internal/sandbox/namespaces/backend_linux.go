@@ -2,7 +2,6 @@ package namespaces
 
 import (
 	"context"
-	"errors"
 	"os"
 	"sync"
 	"time"
@@ -18,8 +17,6 @@ const (
 	// spareLife is how long a guest waits. Beside a longer pause, starting one costs little.
 	spareLife = 10 * time.Second
 )
-
-var errClosed = errors.New("the sandbox back end is closed")
 
 // New returns the back end. It does no work until the first sandbox is made;
 // after each it keeps one guest ready for a while. albertHome is absent from
@@ -77,7 +74,7 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	}
 	b.refill(base, delay)
 	box := &box{process: p, workspaces: claim.Workspaces, since: change.Now()}
-	defer context.AfterFunc(ctx, func() { p.end(context.Cause(ctx)) })()
+	defer sandbox.EndWith(ctx, 0, p.end)()
 	if _, err := p.ask(guest.Request{Claim: &claim}); err != nil {
 		p.end(err)
 		return nil, err
@@ -94,7 +91,7 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 	p := b.spare
 	b.spare = nil
 	if p != nil && (p.life.Err() != nil || !p.base.equal(base)) {
-		p.end(errDestroyed)
+		p.end(sandbox.ErrDestroyed)
 		p = nil
 	}
 	if p == nil && b.life.Err() == nil {
@@ -102,17 +99,17 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 	}
 	b.mu.Unlock()
 	if p == nil {
-		return nil, errClosed
+		return nil, sandbox.ErrClosed
 	}
 	select {
 	case <-p.prepared:
 		return p, nil
 	case <-ctx.Done():
-		p.end(errDestroyed)
+		p.end(sandbox.ErrDestroyed)
 		return nil, context.Cause(ctx)
 	case <-p.life.Done():
 		if b.life.Err() != nil {
-			return nil, errClosed
+			return nil, sandbox.ErrClosed
 		}
 		return nil, unavailable(os.DirFS("/"), context.Cause(p.life))
 	}
@@ -132,7 +129,7 @@ func (b *backend) dropSpare() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.spare != nil {
-		b.spare.end(errDestroyed)
+		b.spare.end(sandbox.ErrDestroyed)
 	}
 }
 
@@ -148,7 +145,7 @@ func (b *backend) start(base base, delay time.Duration) *process {
 
 func (b *backend) Close() error {
 	b.mu.Lock()
-	b.end(errClosed)
+	b.end(sandbox.ErrClosed)
 	b.expiry.Stop()
 	b.mu.Unlock()
 	b.guests.Wait()

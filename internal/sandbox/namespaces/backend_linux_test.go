@@ -9,8 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 	"testing/fstest"
+	"time"
 
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/sandboxtest"
@@ -63,7 +63,7 @@ func TestNothingLeaks(t *testing.T) {
 			must(t, err)
 		}
 		must(t, backend.Close())
-		if _, err := backend.Create(t.Context(), spec); !errors.Is(err, errClosed) {
+		if _, err := backend.Create(t.Context(), spec); !errors.Is(err, sandbox.ErrClosed) {
 			t.Errorf("after Close, Create returned %v", err)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -27,7 +26,7 @@ type box struct {
 
 func (b *box) usable() error {
 	if b.frozen {
-		return errors.New("the sandbox's changes were already copied out")
+		return sandbox.ErrCopiedOut
 	}
 	return context.Cause(b.life)
 }
@@ -35,9 +34,7 @@ func (b *box) usable() error {
 func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if ctx.Err() != nil {
-		b.end(context.Cause(ctx))
-	}
+	defer sandbox.EndWith(ctx, command.Timeout, b.end)()
 	if err := b.usable(); err != nil {
 		return sandbox.Exit{}, err
 	}
@@ -48,8 +45,7 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 	if err != nil {
 		return sandbox.Exit{}, err
 	}
-	defer context.AfterFunc(ctx, func() { b.end(context.Cause(ctx)) })()
-	defer b.watch(command.Timeout)()
+	defer b.watch()()
 
 	run := guest.Run{Argv: command.Argv, Env: sandbox.Environment(b.base.Home, b.base.System, command.Env)}
 	if run.Terminal = command.Terminal != nil; run.Terminal {
@@ -93,31 +89,13 @@ func (b *box) CopyIn(name string, content io.Reader) error {
 	if err := b.usable(); err != nil {
 		return err
 	}
-	if err := b.writeInput(name, content); err != nil {
+	if _, err := sandbox.WriteInput(b.scratch, guest.InputFolder, name, content); err != nil {
 		return fmt.Errorf("copy %q into the sandbox: %w", name, errors.Join(b.checkDisk(), err))
 	}
 	return nil
 }
 
-func (b *box) writeInput(name string, content io.Reader) error {
-	input, err := b.scratch.OpenRoot(guest.InputFolder)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	if err := input.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	// Exclusive, because an earlier command may have left a pipe under this name.
-	file, err := input.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
-}
-
 func (b *box) Destroy() error {
-	b.end(errDestroyed)
+	b.end(sandbox.ErrDestroyed)
 	return nil
 }

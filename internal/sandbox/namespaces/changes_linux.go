@@ -15,6 +15,7 @@ import (
 
 	"albert/internal/change"
 	"albert/internal/guest"
+	"albert/internal/sandbox"
 )
 
 // maxDepth bounds the descriptors and the time that reading a change set takes.
@@ -51,23 +52,12 @@ func (b *box) CopyOutCache() ([]change.Change, error) {
 	return c.changes, nil
 }
 
-func (b *box) LeftInHome() (names []string) {
-	const mostNames, mostEntries = 3, 200
-	entries := 0
-	_ = fs.WalkDir(b.scratch.FS(), guest.HomeFolder, func(name string, entry fs.DirEntry, err error) error {
-		switch entries++; {
-		case len(names) == mostNames || entries > mostEntries:
-			return fs.SkipAll
-		case err != nil, entry.IsDir() && entry.Name()[0] == '.':
-			return fs.SkipDir
-		}
-		// Empty files and folders may be only mount points.
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() > 0 && entry.Name()[0] != '.' {
-			names = append(names, "~"+name[len(guest.HomeFolder):])
-		}
-		return nil
+func (b *box) LeftInHome() []string {
+	// An empty file may be only a mount point.
+	return sandbox.LeftIn(b.scratch, guest.HomeFolder, func(_ string, entry fs.DirEntry) bool {
+		info, err := entry.Info()
+		return !entry.IsDir() && (err != nil || info.Size() == 0)
 	})
-	return names
 }
 
 // collector turns folders of the scratch file system into changes. No command

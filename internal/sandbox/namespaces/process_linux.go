@@ -13,10 +13,7 @@ import (
 	"albert/internal/guest"
 )
 
-var (
-	errDestroyed = errors.New("the sandbox was destroyed")
-	errGuestDied = errors.New("the sandbox's first process was killed")
-)
+var errGuestDied = errors.New("the sandbox's first process was killed")
 
 // process is one guest, from before its start until all that it held is freed.
 type process struct {

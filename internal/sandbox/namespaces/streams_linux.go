@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -18,12 +17,12 @@ type streams struct {
 	theirs  []int
 	ours    []*os.File
 	copying sync.WaitGroup
-	written atomic.Int64
+	outlet  sandbox.Outlet
 }
 
 // connect starts copying. It calls stop when output cannot be delivered or is too long.
 func connect(command sandbox.Command, stop func(error)) (*streams, error) {
-	s := &streams{}
+	s := &streams{outlet: sandbox.Outlet{Limit: command.MaxOutput}}
 	if err := s.open(command.MergesOutput()); err != nil {
 		closeAll(s.theirs...)
 		s.close()
@@ -40,7 +39,7 @@ func connect(command sandbox.Command, stop func(error)) (*streams, error) {
 	for i, pipe := range s.ours[1:] {
 		to := []io.Writer{command.Stdout, command.Stderr}[i]
 		s.copying.Go(func() {
-			if err := s.drain(pipe, to, command.MaxOutput); err != nil {
+			if err := s.drain(pipe, to); err != nil {
 				stop(err)
 			}
 		})
@@ -78,21 +77,15 @@ func (s *streams) pipe(keep int) error {
 	return err
 }
 
-func (s *streams) drain(from io.Reader, to io.Writer, limit int64) error {
-	if to == nil {
-		to = io.Discard
-	}
+func (s *streams) drain(from io.Reader, to io.Writer) error {
 	buffer := make([]byte, 16<<10)
 	for {
 		n, err := from.Read(buffer)
 		if err != nil {
 			return nil // the command, or the sandbox, has ended
 		}
-		if _, err := to.Write(buffer[:n]); err != nil {
-			return fmt.Errorf("deliver the command's output: %w", err)
-		}
-		if limit > 0 && s.written.Add(int64(n)) > limit {
-			return &sandbox.LimitError{Resource: sandbox.Output, Limit: fmt.Sprintf("%d bytes", limit)}
+		if err := s.outlet.Deliver(to, buffer[:n], n); err != nil {
+			return err
 		}
 	}
 }

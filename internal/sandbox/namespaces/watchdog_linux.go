@@ -10,25 +10,18 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/guest"
-	"albert/internal/sandbox"
 )
 
 // watch ends the sandbox when it passes a limit, until stop is called. An
 // unprivileged user has no cgroup to set limits on, so the host measures the
 // sandbox through its /proc, where no command can interfere.
-func (b *box) watch(timeout time.Duration) (stop func()) {
+func (b *box) watch() (stop func()) {
 	done := make(chan struct{})
 	go func() {
-		var expired <-chan time.Time
-		if timeout > 0 {
-			expired = time.After(timeout)
-		}
 		for {
 			select {
 			case <-done:
 				return
-			case <-expired:
-				b.end(&sandbox.LimitError{Resource: sandbox.Time, Limit: timeout.String()})
 			case <-time.After(guest.WatchInterval):
 				if err := b.checkLimits(); err != nil {
 					b.end(err)

@@ -7,7 +7,6 @@ package seatbelt
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -16,11 +15,7 @@ import (
 
 const name = "seatbelt"
 
-var (
-	errClosed    = errors.New("the sandbox back end is closed")
-	errDestroyed = errors.New("the sandbox was destroyed")
-	errJail      = fmt.Errorf("%w: a jail needs Linux; run Albert in a Lima virtual machine", sandbox.ErrUnavailable)
-)
+var errJail = fmt.Errorf("%w: a jail needs Linux; run Albert in a Lima virtual machine", sandbox.ErrUnavailable)
 
 // kernel is what the back end asks of macOS.
 type kernel interface {
@@ -74,7 +69,7 @@ func (b *backend) create(ctx context.Context, spec sandbox.Spec) (*box, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { box.end(context.Cause(ctx)) })()
+	defer sandbox.EndWith(ctx, 0, box.end)()
 	if err := box.fill(); err != nil {
 		box.end(err)
 		return nil, err
@@ -87,7 +82,7 @@ func (b *backend) open(l layout) (*box, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.life.Err() != nil {
-		return nil, errClosed
+		return nil, sandbox.ErrClosed
 	}
 	b.swept.Do(func() { b.boxes.Go(func() { sweep(b.callsDir, b.kernel) }) })
 	c, lock, err := newCall(b.callsDir)
@@ -106,7 +101,7 @@ func (b *backend) open(l layout) (*box, error) {
 
 func (b *backend) Close() error {
 	b.mu.Lock()
-	b.end(errClosed)
+	b.end(sandbox.ErrClosed)
 	b.mu.Unlock()
 	b.boxes.Wait()
 	return nil

@@ -36,7 +36,7 @@ type box struct {
 
 func (b *box) usable() error {
 	if b.frozen {
-		return errors.New("the sandbox's changes were already copied out")
+		return sandbox.ErrCopiedOut
 	}
 	return context.Cause(b.life)
 }
@@ -106,29 +106,12 @@ func (b *box) CopyIn(name string, content io.Reader) error {
 	if err := b.usable(); err != nil {
 		return err
 	}
-	if err := b.writeInput(name, content); err != nil {
+	q := quota{limitMB: b.Limits.DiskMB}
+	size, err := sandbox.WriteInput(b.root, relative(sandbox.InputDir), name, io.LimitReader(content, int64(q.limitMB)<<20+1))
+	if err := errors.Join(err, q.take(size)); err != nil {
 		return fmt.Errorf("copy %q into the sandbox: %w", name, err)
 	}
 	return nil
-}
-
-func (b *box) writeInput(name string, content io.Reader) error {
-	input, err := b.root.OpenRoot(relative(sandbox.InputDir))
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	if err := input.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	// Exclusive, because an earlier command may have left a pipe under this name.
-	file, err := input.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	q := quota{limitMB: b.Limits.DiskMB}
-	size, err := io.Copy(file, io.LimitReader(content, int64(q.limitMB)<<20+1))
-	return errors.Join(err, file.Close(), q.take(size))
 }
 
 func (b *box) differ() *differ {
@@ -169,25 +152,15 @@ func (b *box) CopyOutCache() ([]change.Change, error) {
 	return d.changes, nil
 }
 
-func (b *box) LeftInHome() (names []string) {
-	const mostNames, mostEntries = 3, 200
-	home, entries := relative(b.home), 0
-	_ = fs.WalkDir(b.root.FS(), home, func(name string, entry fs.DirEntry, err error) error {
-		switch entries++; {
-		case len(names) == mostNames || entries > mostEntries:
-			return fs.SkipAll
-		case err != nil, entry.IsDir() && (entry.Name()[0] == '.' || name == home+"/Library" || layer.WithinAny("/"+name, b.copied)):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && entry.Name()[0] != '.':
-			names = append(names, "~"+name[len(home):])
-		}
-		return nil
+func (b *box) LeftInHome() []string {
+	home := relative(b.home)
+	return sandbox.LeftIn(b.root, home, func(name string, entry fs.DirEntry) bool {
+		return entry.IsDir() && (name == home+"/Library" || layer.WithinAny("/"+name, b.copied))
 	})
-	return names
 }
 
 func (b *box) Destroy() error {
-	b.end(errDestroyed)
+	b.end(sandbox.ErrDestroyed)
 	return nil
 }
 

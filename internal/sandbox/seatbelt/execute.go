@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"albert/internal/sandbox"
 )
@@ -43,9 +42,7 @@ func (b *box) environment(extra []string) []string {
 func (b *box) execute(ctx context.Context, command sandbox.Command) (sandbox.Exit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if ctx.Err() != nil {
-		b.end(context.Cause(ctx))
-	}
+	defer sandbox.EndWith(ctx, command.Timeout, b.end)()
 	if err := b.usable(); err != nil {
 		return sandbox.Exit{}, err
 	}
@@ -54,12 +51,6 @@ func (b *box) execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 	}
 	if _, err := os.Stat(command.Argv[0]); err != nil {
 		return sandbox.Exit{}, fmt.Errorf("start the command: %w", err)
-	}
-	defer context.AfterFunc(ctx, func() { b.end(context.Cause(ctx)) })()
-	if command.Timeout > 0 {
-		defer time.AfterFunc(command.Timeout, func() {
-			b.end(&sandbox.LimitError{Resource: sandbox.Time, Limit: command.Timeout.String()})
-		}).Stop()
 	}
 	exit, err := b.run(command)
 	if err != nil {

@@ -2,12 +2,10 @@ package seatbelt
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"sync"
-	"sync/atomic"
 
 	"albert/internal/sandbox"
 )
@@ -20,11 +18,11 @@ type streams struct {
 	merged                bool
 
 	copying sync.WaitGroup
-	written atomic.Int64
+	outlet  sandbox.Outlet
 }
 
 func start(child *exec.Cmd, command sandbox.Command) (*streams, error) {
-	s := &streams{merged: command.MergesOutput()}
+	s := &streams{merged: command.MergesOutput(), outlet: sandbox.Outlet{Limit: command.MaxOutput}}
 	var theirs [5]*os.File
 	var errs [5]error
 	theirs[0], s.stdin, errs[0] = os.Pipe()
@@ -68,7 +66,7 @@ func (s *streams) release(command sandbox.Command, m mirror, stop func(error)) {
 	}()
 	for from, to := range map[*os.File]io.Writer{s.stdout: command.Stdout, s.stderr: command.Stderr} {
 		s.copying.Go(func() {
-			if err := s.drain(from, to, m, command.MaxOutput); err != nil {
+			if err := s.drain(from, to, m); err != nil {
 				stop(err)
 			}
 		})
@@ -76,23 +74,15 @@ func (s *streams) release(command sandbox.Command, m mirror, stop func(error)) {
 	_, _ = s.proceed.WriteString("\n") // if it is gone, its status says why
 }
 
-func (s *streams) drain(from io.Reader, to io.Writer, m mirror, limit int64) error {
+func (s *streams) drain(from io.Reader, to io.Writer, m mirror) error {
 	var ready, held []byte
 	for buffer := make([]byte, 16<<10); ; {
 		n, ended := from.Read(buffer)
 		if ready, held = m.outwardSoFar(append(held, buffer[:n]...)); ended != nil {
 			ready = append(ready, held...)
 		}
-		if to != nil && len(ready) > 0 {
-			if _, err := to.Write(ready); err != nil {
-				return fmt.Errorf("deliver the command's output: %w", err)
-			}
-		}
-		if limit > 0 && s.written.Add(int64(n)) > limit {
-			return &sandbox.LimitError{Resource: sandbox.Output, Limit: fmt.Sprintf("%d bytes", limit)}
-		}
-		if ended != nil {
-			return nil
+		if err := s.outlet.Deliver(to, ready, n); err != nil || ended != nil {
+			return err
 		}
 	}
 }

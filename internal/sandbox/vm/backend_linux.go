@@ -11,11 +11,8 @@ import (
 )
 
 var (
-	errClosed    = errors.New("the sandbox back end is closed")
-	errDestroyed = errors.New("the sandbox was destroyed")
-	errFinished  = errors.New("the sandbox's changes were already copied out")
-	errDied      = errors.New("the virtual machine died")
-	errHung      = errors.New("the virtual machine did not finish in time")
+	errDied = errors.New("the virtual machine died")
+	errHung = errors.New("the virtual machine did not finish in time")
 )
 
 // New returns the back end, which closes monitor when it is closed. It does no
@@ -78,7 +75,7 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	for {
 		m, wasSpare := b.take(memoryMB)
 		if m == nil {
-			return nil, errClosed
+			return nil, sandbox.ErrClosed
 		}
 		box, err := claim(ctx, m, plan, b.patience)
 		if err == nil {
@@ -110,7 +107,7 @@ func (b *backend) refill(memoryMB int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.spare != nil && (b.spare.life.Err() != nil || b.spare.memoryMB != memoryMB) {
-		b.spare.end(errDestroyed)
+		b.spare.end(sandbox.ErrDestroyed)
 		b.spare = nil
 	}
 	if b.spare == nil && b.life.Err() == nil {
@@ -145,7 +142,7 @@ func (m *machine) kill(reason error) error {
 
 func (b *backend) Close() error {
 	b.mu.Lock()
-	b.end(errClosed)
+	b.end(sandbox.ErrClosed)
 	b.mu.Unlock()
 	b.machines.Wait()
 	return b.monitor.Close()

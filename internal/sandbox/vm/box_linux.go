@@ -38,7 +38,7 @@ type box struct {
 }
 
 func claim(ctx context.Context, m *machine, p *plan, patience patience) (*box, error) {
-	defer context.AfterFunc(ctx, func() { m.end(context.Cause(ctx)) })()
+	defer sandbox.EndWith(ctx, 0, m.end)()
 	select {
 	case <-m.started:
 	case <-m.gone:
@@ -78,7 +78,7 @@ func (b *box) lose(err error) {
 
 func (b *box) usable() error {
 	if b.frozen {
-		return errFinished
+		return sandbox.ErrCopiedOut
 	}
 	return context.Cause(b.life)
 }
@@ -145,7 +145,7 @@ func (b *box) CopyIn(name string, content io.Reader) error {
 }
 
 func (b *box) Destroy() error {
-	_ = b.kill(errDestroyed)
+	_ = b.kill(sandbox.ErrDestroyed)
 	b.release()
 	return nil
 }

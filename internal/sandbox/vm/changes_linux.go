@@ -60,16 +60,15 @@ func (b *box) finish() {
 	if b.rest != nil {
 		return
 	}
-	const mostNames = 3
 	b.rest = &leavings{}
 	b.rest.cache, b.rest.cacheErr = b.collect(wire.CopyOutCache, workspace.Mounts{Workspaces: []string{"/"}})
 	reply, _ := b.ask(wire.LeftInHome) // it is only a hint
 	for _, name := range reply.Names {
-		if strings.HasPrefix(name, "~/") && len(b.rest.inHome) < mostNames {
+		if strings.HasPrefix(name, "~/") && len(b.rest.inHome) < sandbox.MostLeft {
 			b.rest.inHome = append(b.rest.inHome, tame(name, 1000))
 		}
 	}
-	b.end(errFinished)
+	b.end(sandbox.ErrCopiedOut)
 }
 
 // collect keeps the content on the host: asked twice, a guest could show the

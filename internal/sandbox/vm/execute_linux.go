@@ -1,12 +1,10 @@
 package vm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/vm/wire"
@@ -16,19 +14,12 @@ import (
 func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if ctx.Err() != nil {
-		b.end(context.Cause(ctx))
-	}
+	defer sandbox.EndWith(ctx, command.Timeout, b.end)()
 	switch err := b.usable(); {
 	case err != nil:
 		return sandbox.Exit{}, err
 	case command.Terminal != nil:
 		return sandbox.Exit{}, errors.New("a virtual machine has no terminal; that takes the namespaces back end")
-	}
-	defer context.AfterFunc(ctx, func() { b.end(context.Cause(ctx)) })()
-	if command.Timeout > 0 {
-		late := &sandbox.LimitError{Resource: sandbox.Time, Limit: command.Timeout.String()}
-		defer time.AfterFunc(command.Timeout, func() { b.end(late) }).Stop()
 	}
 	request := wire.Request{Op: wire.Execute, Argv: command.Argv, Env: command.Env, Merged: command.MergesOutput()}
 	reply, err := b.call(request, func(stream *wire.Stream) (wire.Reply, error) {
@@ -45,7 +36,7 @@ func (b *box) Execute(ctx context.Context, command sandbox.Command) (sandbox.Exi
 
 // deliver passes on output until the last reply.
 func (b *box) deliver(stream io.Reader, command sandbox.Command) (wire.Reply, error) {
-	var written int64
+	outlet := sandbox.Outlet{Limit: command.MaxOutput}
 	for b.life.Err() == nil {
 		reply, err := receive(stream)
 		switch {
@@ -60,11 +51,8 @@ func (b *box) deliver(stream io.Reader, command sandbox.Command) (wire.Reply, er
 		if reply.Stderr {
 			to = command.Stderr
 		}
-		if _, err := cmp.Or(to, io.Discard).Write(reply.Output); err != nil {
-			b.end(fmt.Errorf("deliver the command's output: %w", err))
-		}
-		if written += int64(len(reply.Output)); command.MaxOutput > 0 && written > command.MaxOutput {
-			b.end(&sandbox.LimitError{Resource: sandbox.Output, Limit: fmt.Sprintf("%d bytes", command.MaxOutput)})
+		if err := outlet.Deliver(to, reply.Output, len(reply.Output)); err != nil {
+			b.end(err)
 		}
 	}
 	return wire.Reply{}, context.Cause(b.life)
