@@ -114,3 +114,15 @@ func (c Choice) Check() error {
 
 // ImagesDir holds a folder for each guest image, named by its hash.
 func ImagesDir(albertHome string) string { return filepath.Join(albertHome, home.Machines, "images") }
+
+// Locate finds a back end's program, and gives its real path.
+func Locate(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}

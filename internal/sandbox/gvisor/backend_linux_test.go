@@ -17,12 +17,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/gvisor/gvisortest"
 	"albert/internal/sandbox/namespaces"
 	"albert/internal/sandbox/sandboxtest"
 )
 
 func create(t *testing.T, adjust func(*sandbox.Spec)) sandbox.Sandbox {
-	backend, spec := open(t, realRunsc(t))
+	backend, spec := open(t, gvisortest.Runsc(t))
 	adjust(&spec)
 	box, err := backend.Create(t.Context(), spec)
 	must(t, err)

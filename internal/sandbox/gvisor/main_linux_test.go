@@ -1,7 +1,6 @@
 package gvisor
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,11 +8,10 @@ import (
 
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/gvisor/gvisortest"
 	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/workspace"
 )
-
-const runscVariable = "ALBERT_TEST_RUNSC"
 
 var must = hometest.Must
 
@@ -22,24 +20,14 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// realRunsc is the one that the variable names, or else the one that scripts/test installs.
-func realRunsc(t testing.TB) string {
-	path, err := filepath.Abs(cmp.Or(os.Getenv(runscVariable), "../../../.tools/runsc-20240729/usr/bin/runsc"))
-	must(t, err)
-	if _, err := os.Stat(path); err != nil && os.Getenv(runscVariable) == "" {
-		t.Skip("runsc is not installed: run scripts/test, or set " + runscVariable)
-	}
-	return path
-}
-
 func TestConformance(t *testing.T) {
-	runsc := realRunsc(t)
+	runsc := gvisortest.Runsc(t)
 	sandboxtest.Run(t, func(albertHome string) sandbox.Backend { return New(albertHome, runsc) })
 }
 
 // Each command boots a kernel, so this leaves out long cases in which the user plays no part.
 func TestUnprivileged(t *testing.T) {
-	sandboxtest.Unprivileged(t, map[string]string{runscVariable: realRunsc(t)},
+	sandboxtest.Unprivileged(t, map[string]string{gvisortest.Variable: gvisortest.Runsc(t)},
 		"-test.run=^Test(Conformance|Owner|RunscIsConfined|CommandCannot|KernelBuffers|Pinned)",
 		"-test.skip=TestConformance/(seed_([2-9]|..)$|system_calls|unix_sockets|as_they_are_now|mount_table)")
 }

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"sync"
 	"time"
 
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/backends"
 )
 
 // oldestRelease is the oldest that has been seen to work. Releases are named by their date.
@@ -45,13 +45,7 @@ func (r *runsc) find() (string, error) {
 }
 
 func locate(program string) (path string, info os.FileInfo, err error) {
-	if path, err = exec.LookPath(program); err != nil {
-		return "", nil, err
-	}
-	if path, err = filepath.Abs(path); err != nil {
-		return "", nil, err
-	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	if path, err = backends.Locate(program); err != nil {
 		return "", nil, err
 	}
 	info, err = os.Stat(path)

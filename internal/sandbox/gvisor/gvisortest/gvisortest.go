@@ -8,18 +8,19 @@ import (
 	"testing"
 )
 
-const variable = "ALBERT_TEST_RUNSC"
+// Variable can name the program.
+const Variable = "ALBERT_TEST_RUNSC"
 
-// Runsc returns the one that the variable names, or else the one that scripts/test installs.
+// Runsc returns the one that Variable names, or else the one that scripts/test installs.
 func Runsc(t testing.TB) string {
 	t.Helper()
-	if path := os.Getenv(variable); path != "" {
+	if path := os.Getenv(Variable); path != "" {
 		return path
 	}
 	_, source, _, _ := runtime.Caller(0)
 	found, _ := filepath.Glob(filepath.Join(source, "../../../../../.tools/runsc-*/usr/bin/runsc"))
 	if len(found) == 0 {
-		t.Skip("runsc is not installed: run scripts/test, or set " + variable)
+		t.Skip("runsc is not installed: run scripts/test, or set " + Variable)
 	}
 	return found[len(found)-1]
 }

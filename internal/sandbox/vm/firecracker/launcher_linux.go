@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"albert/internal/sandbox/backends"
 	"albert/internal/sandbox/vm/vmm"
 )
 
@@ -29,11 +30,12 @@ type launcher struct {
 // launcher fails unless this computer can run Firecracker as it is configured.
 func (m *Monitor) launcher(store *vmm.Store) (l launcher, err error) {
 	l.store = store
-	if l.program, err = findProgram(cmp.Or(m.options.Program, name)); err != nil {
+	// The jailer names its folders after the real path.
+	if l.program, err = backends.Locate(cmp.Or(m.options.Program, name)); err != nil {
 		return l, fmt.Errorf("the firecracker program is missing (%w); install release 1.16 of Firecracker and its jailer", err)
 	}
 	if m.privileged {
-		if l.jailer, err = findProgram(cmp.Or(m.options.Jailer, filepath.Join(filepath.Dir(l.program), "jailer"))); err != nil {
+		if l.jailer, err = backends.Locate(cmp.Or(m.options.Jailer, filepath.Join(filepath.Dir(l.program), "jailer"))); err != nil {
 			return l, fmt.Errorf("as root, Firecracker runs only under its jailer (%w); install the one of the same release", err)
 		}
 	} else if m.options.Jailer != "" {
@@ -43,18 +45,6 @@ func (m *Monitor) launcher(store *vmm.Store) (l launcher, err error) {
 		return l, fmt.Errorf("cannot use %s (%w); turn on virtualisation and join the kvm group, or choose another sandbox", m.kvmDevice, err)
 	}
 	return l, nil
-}
-
-// findProgram returns a real path, as the jailer names its folders after that.
-func findProgram(name string) (string, error) {
-	path, err := exec.LookPath(name)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // command says how to run Firecracker in the private folder dir, and where its files go.
