@@ -33,7 +33,7 @@ type Board struct {
 func (b Board) Raise(kind, subject, conversation, text string) (dismissed bool, err error) {
 	sum := sha256.Sum256([]byte(kind + "\x00" + subject))
 	id := hex.EncodeToString(sum[:8])
-	known, err := store.List(b.DB, func(dismissed *bool) []any { return []any{dismissed} }, `SELECT dismissed FROM alerts WHERE id = ?`, id)
+	known, err := store.Column[bool](b.DB, `SELECT dismissed FROM alerts WHERE id = ?`, id)
 	if err != nil || len(known) > 0 {
 		return err == nil && known[0], err
 	}
@@ -54,7 +54,7 @@ func (b Board) List() ([]api.Alert, error) {
 
 // Dismiss takes an alert down for good.
 func (b Board) Dismiss(id string) error {
-	texts, err := store.List(b.DB, func(text *string) []any { return []any{text} },
+	texts, err := store.Column[string](b.DB,
 		`UPDATE alerts SET dismissed = 1 WHERE id = ? AND NOT dismissed RETURNING text`, id)
 	if err != nil {
 		return err

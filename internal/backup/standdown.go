@@ -39,7 +39,7 @@ func (r *Restore) standDown() error {
 		return err
 	}
 	defer db.Close()
-	if r.Paired, err = store.List(db, func(phone *string) []any { return []any{phone} },
+	if r.Paired, err = store.Column[string](db,
 		`SELECT channel || ' ' || sender FROM channel_pairings WHERE sender != ''`); err != nil {
 		return err
 	}

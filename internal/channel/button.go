@@ -49,7 +49,7 @@ func (l *Line) pointToCard() error {
 	if len(waiting) < 2 {
 		return err
 	}
-	cards, err := store.List(l.Courier.db, func(card *string) []any { return []any{card} },
+	cards, err := store.Column[string](l.Courier.db,
 		`SELECT DISTINCT card FROM channel_buttons WHERE channel = ?`, string(l.Name))
 	at := slices.IndexFunc(cards, l.isOpen)
 	if at < 0 {

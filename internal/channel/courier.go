@@ -47,7 +47,7 @@ func NewCourier(db *store.DB, alerts alert.Board, channels ...gate.Channel) *Cou
 // Deliver stores a notice, which is sent when it can be, and once for each id.
 // An empty to means whichever phone is paired. With no phone it becomes an alert.
 func (c *Courier) Deliver(id string, to gate.Channel, n Notice) error {
-	paired, err := store.List(c.db, func(name *gate.Channel) []any { return []any{name} },
+	paired, err := store.Column[gate.Channel](c.db,
 		`SELECT channel FROM channel_pairings WHERE sender != '' AND ? IN (channel, '') ORDER BY channel`, string(to))
 	if err != nil {
 		return err

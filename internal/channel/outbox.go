@@ -88,7 +88,7 @@ func (l *Line) mark(p parcel, inDoubt bool) error {
 // abandon turns all that is left of a reply or a card into an alert, so a card
 // with a part missing never gets its buttons.
 func (l *Line) abandon(id string, why error) error {
-	texts, err := store.List(l.Courier.db, func(text *string) []any { return []any{text} },
+	texts, err := store.Column[string](l.Courier.db,
 		`SELECT message ->> 'text' FROM channel_outbox WHERE id = ? AND message IS NOT NULL ORDER BY part`, id)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ func (s Store) Assign(id, program string) error {
 
 // CheckProgram reports a conversation as missing unless that program began it.
 func (s Store) CheckProgram(id, program string) error {
-	found, err := store.List(s.DB, func(id *string) []any { return []any{id} },
+	found, err := store.Column[string](s.DB,
 		`SELECT conversation FROM program_conversations WHERE conversation = ? AND program = ?`, id, program)
 	if err == nil && len(found) == 0 {
 		return missing(id)

@@ -84,7 +84,7 @@ func (s Store) Turns(conversation string) ([]Turn, error) {
 
 // Said gives the text of each turn's message, oldest first.
 func (s Store) Said(conversation string) ([]string, error) {
-	return store.List(s.DB, func(text *string) []any { return []any{text} },
+	return store.Column[string](s.DB,
 		`SELECT turn ->> 'text' FROM turns WHERE conversation = ? ORDER BY rowid`, conversation)
 }
 

@@ -119,7 +119,7 @@ func (s *Scheduler) draft(settings api.NewJob, author Author) (j job, err error)
 		j.paused, settings.Paused = "It was added as paused.", false
 	}
 	j.definition, j.next = definition{home.NewID(), settings, author}, j.schedule.Next(s.now())
-	names, err := store.List(s.DB, func(name *string) []any { return []any{name} }, `SELECT name FROM jobs`)
+	names, err := store.Column[string](s.DB, `SELECT name FROM jobs`)
 	switch {
 	case slices.Contains(names, settings.Name) || s.chore(settings.Name) != nil:
 		err = api.Conflict("there is a job named %s already; choose another name", settings.Name)

@@ -124,7 +124,7 @@ func (b *Book) Tidy(ctx context.Context) error {
 		settled = b.Settle(settled)
 	}
 	for now := settled.UnixMilli(); ctx.Err() == nil; {
-		expired, err := store.List(b.db, func(id *string) []any { return []any{id} },
+		expired, err := store.Column[string](b.db,
 			`SELECT id FROM memories WHERE expires > 0 AND expires <= ? LIMIT ?`, now, batch)
 		if err != nil {
 			return err

@@ -92,17 +92,13 @@ func (s shelf) dropQuickly(tx *sql.Tx, query string, arguments ...any) error {
 
 // match gives the newest rows that fit an expression, newest first.
 func (s shelf) match(db *store.DB, expression string, limit int) ([]int64, error) {
-	return positions(db, `SELECT rowid FROM `+string(s)+`(?) ORDER BY rowid DESC LIMIT ?`, expression, limit)
+	return store.Column[int64](db, `SELECT rowid FROM `+string(s)+`(?) ORDER BY rowid DESC LIMIT ?`, expression, limit)
 }
 
 // last gives the position of the newest row, which stands in for the number of rows.
 func (s shelf) last(db *store.DB) (position int64, err error) {
 	err = db.QueryRow(`SELECT coalesce((SELECT rowid FROM ` + string(s) + ` ORDER BY rowid DESC LIMIT 1), 0)`).Scan(&position)
 	return position, err
-}
-
-func positions(db *store.DB, query string, arguments ...any) ([]int64, error) {
-	return store.List(db, func(position *int64) []any { return []any{position} }, query, arguments...)
 }
 
 // allOf and anyOf write expressions. A word holds no quote, so none can be an operator.

@@ -30,6 +30,11 @@ func List[T any](db *DB, columns func(*T) []any, query string, arguments ...any)
 	return list, Explain(rows.Err())
 }
 
+// Column is List for a query of one column.
+func Column[T any](db *DB, query string, arguments ...any) ([]T, error) {
+	return List(db, func(item *T) []any { return []any{item} }, query, arguments...)
+}
+
 // ListJSON is List for a query of one column that holds JSON.
 func ListJSON[T any](db *DB, query string, arguments ...any) ([]T, error) {
 	return List(db, func(item *T) []any { return []any{JSON{item}} }, query, arguments...)

@@ -73,7 +73,7 @@ func (r *Replies) covered(l *letter) *authentic {
 	if known, _ := r.Book.TrustOf(original.sender); !known {
 		return nil
 	}
-	earlier, err := store.List(r.Book.DB, func(one *int) []any { return []any{one} }, `SELECT 1 FROM mail_answered WHERE mail = ?`, original.key())
+	earlier, err := store.Column[int](r.Book.DB, `SELECT 1 FROM mail_answered WHERE mail = ?`, original.key())
 	if err != nil || len(earlier) > 0 {
 		return nil
 	}
