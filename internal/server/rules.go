@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"albert/internal/home"
 	"albert/internal/judge"
 	"albert/internal/seal"
-	"albert/internal/setup"
 )
 
 func (s *Server) ruleRoutes(mux *http.ServeMux) {
@@ -33,81 +31,6 @@ func (s *Server) ruleRoutes(mux *http.ServeMux) {
 			files.Constitution = []byte(draft.Text)
 			return nil
 		})
-	})
-}
-
-// restart leaves the running rules in force if the next start would fail. Only
-// a new binary is reason to stop regardless.
-func (s *Server) restart(api.None) error {
-	next, err := s.Sealed.Reload()
-	if err == nil {
-		_, err = next.Layers()
-	}
-	var mismatch *seal.Mismatch
-	if upgraded := errors.As(err, &mismatch) && mismatch.Binary && len(mismatch.Changed) == 0; err != nil && !upgraded {
-		return api.Conflict("%v", err)
-	}
-	s.Restart()
-	return nil
-}
-
-// Reseal saves an edit of the sealed files, signs them and restarts.
-func (s *Server) Reseal(edit func(*seal.Files) error) error {
-	files := s.Sealed.Files
-	if err := edit(&files); err != nil {
-		return api.Invalid("%v", err)
-	}
-	if err := setup.Check(s.Sealed.Dir, files); err != nil {
-		return api.Invalid("%v", err)
-	}
-	if err := s.Sealed.Replace(files); err != nil {
-		return err
-	}
-	s.Restart()
-	return nil
-}
-
-// Configure is Reseal for an edit of the config.
-func (s *Server) Configure(edit func(*config.Config)) error {
-	return s.Reseal(func(files *seal.Files) (err error) {
-		if files.Config, err = config.Update(files.Config, edit); err == nil {
-			_, _, err = setup.Parse(*files)
-		}
-		if fault, ok := errors.AsType[*config.Error](err); ok {
-			return errors.New(fault.Message) // the owner has no file before them, so its line says nothing
-		}
-		return err
-	})
-}
-
-func settingsOf(c config.Config) api.Settings {
-	return api.Settings{
-		Model: c.Model, ReporterModel: c.ReporterModel,
-		Workspaces: append([]string{}, c.Workspaces...), References: append([]string{}, c.References...),
-		HiddenPatterns: append([]string{}, c.HiddenPatterns...),
-		DailyTokens:    c.DailyTokens, StepsPerTurn: c.StepsPerTurn, UndoMB: c.UndoMB, TimeZone: c.TimeZone,
-		ContextTokens: c.ContextTokens, Provider: c.Provider, BaseURL: c.BaseURL, JudgeModel: c.JudgeModel,
-	}
-}
-
-func (s *Server) setSettings(next api.Settings) error {
-	for _, folder := range slices.Concat(next.Workspaces, next.References) {
-		if _, err := realFolder(folder); err != nil {
-			return err
-		}
-	}
-	current := s.Sealed.Config
-	return s.Configure(func(c *config.Config) {
-		// The pinned judge must not follow the agent to another model.
-		c.JudgeModel, c.Model = current.JudgeModel, next.Model
-		if next.ReporterModel != current.ReporterModel {
-			c.ReporterModel = next.ReporterModel
-		}
-		if next.ContextTokens != 0 && next.ContextTokens != current.ContextTokens {
-			c.ContextTokens = next.ContextTokens
-		}
-		c.Workspaces, c.References, c.HiddenPatterns = next.Workspaces, next.References, next.HiddenPatterns
-		c.DailyTokens, c.StepsPerTurn, c.UndoMB, c.TimeZone = next.DailyTokens, next.StepsPerTurn, next.UndoMB, next.TimeZone
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"albert/api"
 	"albert/internal/conversation"
 	"albert/internal/registry"
-	"albert/internal/seal"
 	"albert/internal/tool"
 	"albert/internal/tool/program"
 )
@@ -126,22 +125,4 @@ func (s *Server) undoTools(ctx context.Context, turn api.Ref) ([]api.UndoneCall,
 		err = errors.Join(err, s.record("undo", call.Tool+" was undone", call), s.Agent.Conversations.Tell(call.Conversation, news))
 	}
 	return calls, err
-}
-
-// EditRegistry is Reseal for an edit of tools.json, which it records under summary.
-func (s *Server) EditRegistry(summary string, edit func(*registry.File) error) error {
-	text, err := registry.Update(s.Sealed.Files.Tools, edit)
-	if _, known := errors.AsType[*api.Error](err); err != nil && !known {
-		err = api.Invalid("%v", err)
-	}
-	if err != nil {
-		return err
-	}
-	if err := s.Reseal(func(files *seal.Files) error {
-		files.Tools = text
-		return nil
-	}); err != nil {
-		return err
-	}
-	return s.record("tool", summary, nil)
 }
