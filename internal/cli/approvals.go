@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,7 +11,6 @@ import (
 	"albert/api"
 	"albert/client"
 	"albert/internal/terminal"
-	"albert/internal/visible"
 )
 
 func (a *app) approvalsCommand() *cobra.Command {
@@ -83,55 +80,4 @@ func (a *app) choose(ctx context.Context, c *client.Client, card api.Approval, c
 		err = a.draftAlways(ctx, c, card)
 	}
 	return err
-}
-
-func (a *app) grantsCommand() *cobra.Command {
-	list := listing[api.Grant]{
-		short: "List the grants in force", example: "albert grants list",
-		fetch: all(api.ListGrants), empty: "No grants are in force.", header: "ID CONVERSATION EXPIRES ACCESS TO",
-		row: func(g api.Grant) []string {
-			return []string{g.ID, g.Conversation, when(g.Expires), grantAccess(g), g.Folder + g.Destination}
-		},
-	}.command(a)
-
-	var request api.FolderGrant
-	add := a.command("add FOLDER", "Open one more folder to one conversation, for an hour",
-		"albert grants add ~/Downloads --write --conversation k3f7q2m5x6ab",
-		func(ctx context.Context, c *client.Client, args []string) (err error) {
-			if request.Folder, err = filepath.Abs(args[0]); err != nil {
-				return err
-			}
-			target := resumption{id: request.Conversation, latest: request.Conversation == ""}
-			if request.Conversation, err = target.find(ctx, c); err != nil {
-				return err
-			}
-			grant, err := client.Call(ctx, c, api.GrantFolder, request)
-			if err == nil {
-				a.printf("Grant %s: conversation %s may %s %s until %s.\n",
-					grant.ID, grant.Conversation, grantAccess(grant), visible.Line(grant.Folder), when(grant.Expires))
-			}
-			return err
-		})
-	add.Flags().StringVar(&request.Conversation, "conversation", "", "the conversation's `ID` (default: the latest)")
-	add.Flags().BoolVar(&request.Write, "write", false, "also allow changes")
-	revoke := a.command("revoke ID", "End a grant", "albert grants revoke k3f7q2m5x6ab", a.onRef(api.RevokeGrant, "Revoked"))
-	return group("grants", "Lend a folder to one conversation", list, add, revoke)
-}
-
-func grantAccess(grant api.Grant) string {
-	if grant.Write && grant.Tool == "" {
-		return "write"
-	}
-	return cmp.Or(grant.Tool, "read")
-}
-
-func (a *app) alertsCommand() *cobra.Command {
-	list := listing[api.Alert]{
-		short: "List the alerts that you have not dismissed", example: "albert alerts list",
-		fetch: all(api.ListAlerts), empty: "There are no alerts.", header: "ID TIME KIND TEXT",
-		row: func(alert api.Alert) []string { return []string{alert.ID, when(alert.Time), alert.Kind, alert.Text} },
-	}.command(a)
-	dismiss := a.command("dismiss ID", "Dismiss an alert for good", "albert alerts dismiss k3f7q2m5x6ab",
-		a.onRef(api.DismissAlert, "Dismissed"))
-	return group("alerts", "See what Albert wants you to know", list, dismiss)
 }

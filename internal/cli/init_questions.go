@@ -12,6 +12,7 @@ import (
 	"albert/internal/config"
 	"albert/internal/leak"
 	"albert/internal/model/provider"
+	"albert/internal/sandbox/backends"
 	"albert/internal/setup"
 )
 
@@ -170,4 +171,34 @@ func (w *wizard) existingFolder(name string) (string, error) {
 		return "", fmt.Errorf("there is no folder %q to read; check its name", folder)
 	}
 	return folder, nil
+}
+
+// chooseSandbox offers the strongest back end that works. Once set up, only the owner changes it.
+func (w *wizard) chooseSandbox(ctx context.Context) (err error) {
+	c := &w.answers.Config
+	name := w.flags.sandbox
+	if name == "" && w.before == nil {
+		name, err = w.offerSandboxes(ctx)
+	}
+	if name != "" {
+		*c = c.WithBackend(c.Backend().Switched(name))
+	}
+	return err
+}
+
+func (w *wizard) offerSandboxes(ctx context.Context) (string, error) {
+	var working [][2]string
+	for _, row := range surveySandboxes(ctx, w.home, w.answers.Config) {
+		if row.Works {
+			working = append(working, [2]string{row.ID, "holds against " + row.Protects})
+		}
+	}
+	switch {
+	case len(working) == 0:
+		return backends.Builtin().Name, nil
+	case len(working) == 1 || !w.asking:
+		return working[0][0], nil
+	}
+	w.warnf("What shall isolate commands? The first is the strongest, and the last the fastest.\n")
+	return w.pick("Sandbox", working)
 }

@@ -138,33 +138,3 @@ func (a *app) saveSandbox(ctx context.Context, sealed *setup.Sealed, choice back
 	}
 	return a.restart(ctx)
 }
-
-// chooseSandbox offers the strongest back end that works. Once set up, only the owner changes it.
-func (w *wizard) chooseSandbox(ctx context.Context) (err error) {
-	c := &w.answers.Config
-	name := w.flags.sandbox
-	if name == "" && w.before == nil {
-		name, err = w.offerSandboxes(ctx)
-	}
-	if name != "" {
-		*c = c.WithBackend(c.Backend().Switched(name))
-	}
-	return err
-}
-
-func (w *wizard) offerSandboxes(ctx context.Context) (string, error) {
-	var working [][2]string
-	for _, row := range surveySandboxes(ctx, w.home, w.answers.Config) {
-		if row.Works {
-			working = append(working, [2]string{row.ID, "holds against " + row.Protects})
-		}
-	}
-	switch {
-	case len(working) == 0:
-		return backends.Builtin().Name, nil
-	case len(working) == 1 || !w.asking:
-		return working[0][0], nil
-	}
-	w.warnf("What shall isolate commands? The first is the strongest, and the last the fastest.\n")
-	return w.pick("Sandbox", working)
-}
