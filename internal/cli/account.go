@@ -20,14 +20,8 @@ func (a *app) accountCommand() *cobra.Command {
 
 	remove := a.command("remove NAME", "Remove an account and its credentials; its mail stays on the server", "albert account remove work",
 		func(ctx context.Context, c *client.Client, args []string) error {
-			err := a.restarting(ctx, c, func(ctx context.Context) error {
-				_, err := client.Call(ctx, c, api.RemoveAccount, api.Ref{ID: args[0]})
-				return err
-			})
-			if err == nil {
-				a.printf("Removed %s. Its password or sign-in still works at the provider until you revoke it there.\n", visible.Line(args[0]))
-			}
-			return err
+			return reseal(ctx, a, c, api.RemoveAccount, api.Ref{ID: args[0]},
+				"Removed "+visible.Line(args[0])+". Its password or sign-in still works at the provider until you revoke it there.")
 		})
 	return group("account", "Connect mail and calendar accounts", list, a.accountAddCommand(), remove)
 }

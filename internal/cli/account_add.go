@@ -152,10 +152,7 @@ func (a *app) accountLogIn(ctx context.Context, c *client.Client, settings api.A
 	if err != nil {
 		return err
 	}
-	return a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, api.AddAccount, api.NewAccount{Account: settings, Secret: password})
-		return err
-	})
+	return callRestarting(ctx, a, c, api.AddAccount, api.NewAccount{Account: settings, Secret: password})
 }
 
 func (a *app) accountSignIn(ctx context.Context, c *client.Client, settings api.Account) error {
@@ -175,8 +172,5 @@ func (a *app) accountSignIn(ctx context.Context, c *client.Client, settings api.
 	if a.interactive() {
 		_ = a.browse(begun.URL) // the printed link covers its failure
 	}
-	return a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, api.FinishAccountSignIn, api.Ref{ID: begun.ID})
-		return err
-	})
+	return callRestarting(ctx, a, c, api.FinishAccountSignIn, api.Ref{ID: begun.ID})
 }

@@ -11,22 +11,13 @@ import (
 )
 
 func (a *app) browserCommand() *cobra.Command {
-	var asJSON bool
-	show := a.command("show", "Show whether the browser is on", "albert browser show", func(ctx context.Context, c *client.Client, _ []string) error {
-		browser, err := client.Call(ctx, c, api.GetBrowser, api.None{})
-		switch {
-		case err != nil:
-			return err
-		case asJSON:
-			return a.printJSON(browser)
-		case browser.Program == "":
+	show := view(a, "show", "Show whether the browser is on", "albert browser show", the(api.GetBrowser), func(browser api.Browser) {
+		if browser.Program == "" {
 			a.printf("The browser is off. `albert browser enable` turns it on.\n")
-		default:
+		} else {
 			a.printf("The browser is on: %s\n", browser.Program)
 		}
-		return nil
 	})
-	jsonFlag(show, &asJSON)
 	enable := a.command("enable [PROGRAM]", "Find Chromium, try it in the sandbox, and offer it to the agent",
 		"albert browser enable\nalbert browser enable /opt/google/chrome/chrome", a.enableBrowser)
 	disable := a.command("disable", "Take the browser away from the agent", "albert browser disable", func(ctx context.Context, c *client.Client, _ []string) error {

@@ -32,14 +32,8 @@ func (a *app) channelCommand() *cobra.Command {
 	pair := a.command("pair MESSENGER", "Print a code that pairs your phone", "albert channel pair telegram", a.pairChannel)
 	remove := a.command("remove MESSENGER", "Unpair a messenger, and remove it with its secrets", "albert channel remove telegram",
 		func(ctx context.Context, c *client.Client, args []string) error {
-			err := a.restarting(ctx, c, func(ctx context.Context) error {
-				_, err := client.Call(ctx, c, api.RemoveChannel, api.Ref{ID: args[0]})
-				return err
-			})
-			if err == nil {
-				a.printf("Removed %s. Its token still works until you revoke it at the messenger.\n", visible.Line(args[0]))
-			}
-			return err
+			return reseal(ctx, a, c, api.RemoveChannel, api.Ref{ID: args[0]},
+				"Removed "+visible.Line(args[0])+". Its token still works until you revoke it at the messenger.")
 		})
 	return group("channel", "Talk to Albert in Telegram or WhatsApp", list, a.channelAddCommand(), pair, remove)
 }

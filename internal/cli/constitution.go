@@ -170,12 +170,5 @@ func (a *app) saveDraft(ctx context.Context, c *client.Client, draft string) err
 	} else if !yes {
 		return fmt.Errorf("nothing was changed; to start afresh, delete %s", draft)
 	}
-	err = a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, api.SetConstitution, api.Document{Text: text})
-		return err
-	})
-	if err == nil {
-		a.printf("The new constitution is sealed and in force.\n")
-	}
-	return err
+	return reseal(ctx, a, c, api.SetConstitution, api.Document{Text: text}, "The new constitution is sealed and in force.")
 }

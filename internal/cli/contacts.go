@@ -43,25 +43,9 @@ func (a *app) contactsCommand() *cobra.Command {
 			return err
 		})
 	remove := a.command("remove CONTACT", "Forget a contact with its exchanges", "albert contacts remove bob@example.com", a.onRef(api.RemoveContact, "Removed"))
+	show := view(a, "show CONTACT", "Show a contact with its exchanges", `albert contacts show "Bob Stone"`, byID(api.GetContact), a.showContact)
 	return group("contacts", "Keep the address book; CONTACT is an id, an address or a whole name",
-		list, a.contactShowCommand(), a.contactAddCommand(), a.contactEditCommand(), remove, trust, a.contactImportCommand())
-}
-
-func (a *app) contactShowCommand() *cobra.Command {
-	var asJSON bool
-	cmd := a.command("show CONTACT", "Show a contact with its exchanges", `albert contacts show "Bob Stone"`, func(ctx context.Context, c *client.Client, args []string) error {
-		contact, err := client.Call(ctx, c, api.GetContact, api.Ref{ID: args[0]})
-		switch {
-		case err != nil:
-			return err
-		case asJSON:
-			return a.printJSON(contact)
-		}
-		a.showContact(contact)
-		return nil
-	})
-	jsonFlag(cmd, &asJSON)
-	return cmd
+		list, show, a.contactAddCommand(), a.contactEditCommand(), remove, trust, a.contactImportCommand())
 }
 
 func (a *app) showContact(contact api.Contact) {

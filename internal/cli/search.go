@@ -13,22 +13,13 @@ import (
 )
 
 func (a *app) searchCommand() *cobra.Command {
-	var asJSON bool
-	show := a.command("show", "Show the search provider", "albert search show", func(ctx context.Context, c *client.Client, _ []string) error {
-		search, err := client.Call(ctx, c, api.GetSearch, api.None{})
-		switch {
-		case err != nil:
-			return err
-		case asJSON:
-			return a.printJSON(search)
-		case search.Provider == "":
+	show := view(a, "show", "Show the search provider", "albert search show", the(api.GetSearch), func(search api.Search) {
+		if search.Provider == "" {
 			a.printf("No search provider is set up. See `albert search set --help`.\n")
-		default:
+		} else {
 			a.printf("%s at %s\n", search.Provider, search.URL)
 		}
-		return nil
 	})
-	jsonFlag(show, &asJSON)
 	set := plainCommand("set PROVIDER [URL]", "Let the agent send queries to searxng or brave, without asking",
 		"albert search set searxng http://localhost:8888\nalbert search set brave < key.txt", a.setSearch)
 	remove := a.command("remove", "Remove the search provider and its key", "albert search remove", func(ctx context.Context, c *client.Client, _ []string) error {
@@ -58,12 +49,17 @@ func (a *app) setSearch(ctx context.Context, args []string) (err error) {
 
 // reseal calls a route that restarts the orchestrator, and says what was done.
 func reseal[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In, done string) error {
-	err := a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, route, in)
-		return err
-	})
+	err := callRestarting(ctx, a, c, route, in)
 	if err == nil {
 		a.printf("%s\n", done)
 	}
 	return err
+}
+
+// callRestarting is restarting for one call of a route.
+func callRestarting[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In) error {
+	return a.restarting(ctx, c, func(ctx context.Context) error {
+		_, err := client.Call(ctx, c, route, in)
+		return err
+	})
 }

@@ -31,10 +31,7 @@ func (a *app) changeSettings(ctx context.Context, c *client.Client, change func(
 	if err := change(&settings); err != nil {
 		return err
 	}
-	return a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, api.SetSettings, settings)
-		return err
-	})
+	return callRestarting(ctx, a, c, api.SetSettings, settings)
 }
 
 // settingFields names the settings. Each is a *string, an *int or a *[]string.
@@ -51,25 +48,14 @@ func initFields(s *api.Settings) map[string]any {
 }
 
 func (a *app) configCommand() *cobra.Command {
-	var asJSON bool
-	show := a.command("show", "Print the settings in force", "albert config show",
-		func(ctx context.Context, c *client.Client, _ []string) error {
-			settings, err := client.Call(ctx, c, api.GetSettings, api.None{})
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return a.printJSON(settings)
-			}
-			fields := settingFields(&settings)
-			maps.Copy(fields, initFields(&settings))
-			table(a, "SETTING VALUE", slices.Sorted(maps.Keys(fields)), func(key string) []string {
-				return []string{key, settingText(fields[key])}
-			})
-			a.printf("\nFor folders, see `albert folders`, and for the provider and the judge, `albert init --help`.\nFor all else, edit %s and run `albert seal`.\n", filepath.Join(a.home, home.Config))
-			return nil
+	show := view(a, "show", "Print the settings in force", "albert config show", the(api.GetSettings), func(settings api.Settings) {
+		fields := settingFields(&settings)
+		maps.Copy(fields, initFields(&settings))
+		table(a, "SETTING VALUE", slices.Sorted(maps.Keys(fields)), func(key string) []string {
+			return []string{key, settingText(fields[key])}
 		})
-	jsonFlag(show, &asJSON)
+		a.printf("\nFor folders, see `albert folders`, and for the provider and the judge, `albert init --help`.\nFor all else, edit %s and run `albert seal`.\n", filepath.Join(a.home, home.Config))
+	})
 
 	set := a.command("set SETTING VALUE...", "Change a setting, reseal and restart",
 		"albert config set daily_tokens 500000\nalbert config set hidden_patterns '*.kdbx' 'diary/**'",

@@ -13,7 +13,6 @@ import (
 	"albert/api"
 	"albert/client"
 	"albert/internal/registry"
-	"albert/internal/terminal"
 	"albert/internal/visible"
 	"albert/internal/wording"
 )
@@ -80,9 +79,7 @@ func (a *app) showTools(tools []api.ProgramTool) error {
 		a.field("Timeout", wording.Plural(t.TimeoutSeconds, "second"))
 		a.field("Program", t.Program)
 		a.field("Hash", t.ID)
-		for _, warning := range t.Warnings {
-			terminal.NewScreen(a.out).Note("Warning", warning)
-		}
+		a.showWarnings(t.Warnings)
 		a.printf("\n")
 	}
 	return nil
@@ -111,14 +108,7 @@ func (a *app) confirmTools(ctx context.Context, c *client.Client, args []string)
 	for _, t := range tools {
 		request.Hashes = append(request.Hashes, t.ID)
 	}
-	err = a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, api.ConfirmTools, request)
-		return err
-	})
-	if err == nil {
-		a.printf("Confirmed %s.\n", wording.Plural(len(tools), "tool"))
-	}
-	return err
+	return reseal(ctx, a, c, api.ConfirmTools, request, "Confirmed "+wording.Plural(len(tools), "tool")+".")
 }
 
 func (a *app) askToConfirmTools(count int) error {
