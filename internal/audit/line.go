@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
 	"strconv"
 	"time"
 
@@ -19,6 +20,8 @@ import (
 // The order lets a search skip what it does not need without parsing it.
 const (
 	seqMember     = `{"seq":`
+	damagedMember = `,"kind":"` + KindDamaged + `"`
+	prevMember    = `,"prev":"`
 	summaryMember = `,"summary":"`
 	detailMember  = `,"detail":"`
 	macMember     = `,"mac":"`
@@ -73,11 +76,18 @@ func sign(key, body []byte) (line []byte, mac string) {
 
 // authenticate reports whether sign made the line.
 func authenticate(key, line []byte) (mac string, ok bool) {
+	return authenticateWith(crypt.NewSum(key), line)
+}
+
+// authenticateWith saves a reader of many lines the setting up of the key.
+func authenticateWith(sum hash.Hash, line []byte) (mac string, ok bool) {
 	if len(line) < macTrailer {
 		return "", false
 	}
 	body, trailer := line[:len(line)-macTrailer], line[len(line)-macTrailer:]
-	mac = hex.EncodeToString(crypt.Sum(key, body)[:macBytes])
+	sum.Reset()
+	sum.Write(body)
+	mac = hex.EncodeToString(sum.Sum(nil)[:macBytes])
 	return mac, hmac.Equal(trailer, []byte(macMember+mac+lineEnd))
 }
 

@@ -1,11 +1,15 @@
 package audit
 
 import (
+	"bytes"
 	"fmt"
+	"hash"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"albert/internal/crypt"
 )
 
 // maxProblems is how many problems a verification spells out.
@@ -31,6 +35,7 @@ func (l *Log) Verify() (entries int64, err error) {
 
 type verifier struct {
 	keys keys
+	sum  hash.Hash
 	head link
 	// last is the authentic entry with the highest number so far.
 	last link
@@ -42,7 +47,7 @@ type verifier struct {
 }
 
 func verify(dir string, k keys, head link, anchorErr error) (int64, error) {
-	v := verifier{keys: k, head: head}
+	v := verifier{keys: k, sum: crypt.NewSum(k.chain), head: head}
 	if anchorLost(anchorErr) {
 		v.report("%v", anchorErr)
 	} else if anchorErr != nil {
@@ -96,12 +101,14 @@ func (v *verifier) segment(s segment, isLast bool) error {
 	return nil
 }
 
+// line parses no JSON, which would take most of the time: an authentic line is as encode wrote it.
 func (v *verifier) line(line []byte) error {
-	h, this, err := v.keys.check(line)
-	if err != nil {
+	mac, authentic := authenticateWith(v.sum, line)
+	if !authentic {
 		v.edited++
-		return fmt.Errorf("entry %d %w", v.last.Seq+v.edited, err)
+		return fmt.Errorf("entry %d %w", v.last.Seq+v.edited, errEdited)
 	}
+	this, header := link{seqOf(line), mac}, headerOf(line)
 	v.entries++
 	if this.Seq <= v.last.Seq {
 		return fmt.Errorf("entry %d is out of order, after entry %d", this.Seq, v.last.Seq)
@@ -111,13 +118,13 @@ func (v *verifier) line(line []byte) error {
 	switch {
 	case this.Seq > last.Seq+edited+1:
 		return missing(last.Seq+edited+1, this.Seq-1)
-	case this.Seq == last.Seq+1 && h.Prev != last.MAC:
+	case this.Seq == last.Seq+1 && !bytes.HasSuffix(header, []byte(prevMember+last.MAC+`"`)):
 		return fmt.Errorf("entry %d belongs to another history than entry %d", this.Seq, last.Seq)
 	case this.Seq == v.head.Seq && this != v.head:
 		return shortfall(this, v.head)
-	case h.Kind == KindDamaged:
-		summary, _ := v.keys.decrypt(line, summaryMember) // The line is authentic.
-		return fmt.Errorf("on %s Albert found that %s", h.Time.Format(time.DateOnly), summary)
+	case bytes.Contains(header, []byte(damagedMember)):
+		e, _ := v.keys.entry(line) // The line is authentic.
+		return fmt.Errorf("on %s Albert found that %s", e.Time.Format(time.DateOnly), e.Summary)
 	}
 	return nil
 }

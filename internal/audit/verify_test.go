@@ -196,3 +196,13 @@ func FuzzAnyFileLeavesTheLogUsable(f *testing.F) {
 		wantDamage(t, l.dir, "entr")
 	})
 }
+
+func TestTextThatImitatesAMemberIsNoDamage(t *testing.T) {
+	l := open(t, tempDir(t))
+	for _, text := range []string{damagedMember, prevMember, summaryMember, `\` + damagedMember, KindDamaged} {
+		if _, err := l.Append(Entry{Kind: "call", Tool: text, Outcome: text, Summary: text}, text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantIntact(t, l, 5)
+}

@@ -7,6 +7,7 @@ import (
 	"crypto/cipher"
 	"crypto/hmac"
 	"crypto/sha256"
+	"hash"
 )
 
 // Box encrypts with AES-256-GCM and random nonces. It is safe for concurrent use.
@@ -29,9 +30,12 @@ func (b Box) Seal(plain []byte) []byte { return b.aead.Seal(nil, nil, plain, nil
 // Open decrypts what Seal returned, and fails if it was changed or the key differs.
 func (b Box) Open(sealed []byte) ([]byte, error) { return b.aead.Open(nil, nil, sealed, nil) }
 
+// NewSum returns the hash that Sum uses.
+func NewSum(key []byte) hash.Hash { return hmac.New(sha256.New, key) }
+
 // Sum returns the HMAC-SHA-256 of data.
 func Sum(key, data []byte) []byte {
-	mac := hmac.New(sha256.New, key)
+	mac := NewSum(key)
 	mac.Write(data)
 	return mac.Sum(nil)
 }
