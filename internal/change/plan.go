@@ -56,6 +56,7 @@ func (j *Journal) Plan(view *workspace.View, origin Origin, set Set) (*Plan, err
 	if err := j.load(); err != nil {
 		return nil, err
 	}
+	view = view.Frozen()
 	p := newPlanner(view, set, j.recent.of(origin.Turn))
 	if err := p.run(set.Changes); err != nil {
 		return nil, err

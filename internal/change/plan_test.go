@@ -1,6 +1,7 @@
 package change
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -247,4 +248,21 @@ func TestDiff(t *testing.T) {
 	f.equal(len(text) < maxDiff+200, true)
 	f.check(errorOf(f.Apply(plan)))
 	f.equal(f.short(hometest.Value(f.Diff("turn1"))) == text, true)
+}
+
+func TestPlanningARepositoryDoesNotLookAtTheOthersForEachPath(t *testing.T) {
+	allocations := func(repositories, paths int) float64 {
+		f := newFixture(t)
+		for i := range repositories {
+			f.put(fmt.Sprint("old", i, "/.git/HEAD"), "")
+		}
+		var changes []Change
+		for i := range paths {
+			changes = append(changes, f.write(fmt.Sprint("new/.git/objects/", i), ""))
+		}
+		return testing.AllocsPerRun(1, func() { f.plan(changes...) })
+	}
+	if both, apart := allocations(40, 100), allocations(40, 1)+allocations(1, 100); both > 2*apart {
+		t.Errorf("many paths beside many repositories take %.0f allocations, and each alone %.0f", both, apart)
+	}
 }

@@ -1,7 +1,9 @@
 package dispatch
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"albert/internal/alert"
@@ -23,23 +25,23 @@ func (d *Dispatcher) Screen(conversation string, view *workspace.View, read []la
 	if len(findings) == 0 {
 		return text, nil
 	}
+	var traced []string
+	for _, finding := range findings {
+		if credential := text[finding.Start:finding.End]; len(traced) < maxLookups && !slices.Contains(traced, credential) {
+			traced = append(traced, credential)
+		}
+	}
+	files, reported := view.Versioned(traced, read), map[string]bool{}
 	var screened strings.Builder
 	var stop error
-	versioned := map[string]bool{}
 	copied := 0
 	for _, finding := range findings {
 		credential := text[finding.Start:finding.End]
-		redact, traced := versioned[credential]
-		if !traced && len(versioned) < maxLookups {
-			var file string
-			if file, redact = view.Versioned(credential, read); redact {
-				if err := d.reportCredential(conversation, finding.Kind, file, credential); stop == nil {
-					stop = err
-				}
-			}
-			versioned[credential], traced = redact, true
+		file, versioned := files[credential]
+		if versioned && !reported[credential] {
+			reported[credential], stop = true, cmp.Or(stop, d.reportCredential(conversation, finding.Kind, file, credential))
 		}
-		if redact || !traced {
+		if versioned || !slices.Contains(traced, credential) {
 			fmt.Fprintf(&screened, "%s[redacted %s]", text[copied:finding.Start], finding.Kind)
 			copied = finding.End
 		}

@@ -21,7 +21,28 @@ func (x *index) current() findings {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.refresh()
+	return x.known()
+}
+
+// warnings are not worth reading every folder again.
+func (x *index) warnings() []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.scans == 0 || x.watcher != nil {
+		x.refresh()
+	}
+	return x.known().warnings
+}
+
+const noWatches = "Your folders outnumber the inotify watches that are left, so Albert reads them all again for each command. " +
+	"To speed that up, raise fs.inotify.max_user_watches with sysctl, or declare fewer folders."
+
+// known needs mu.
+func (x *index) known() findings {
 	var f findings
+	if !x.starved.IsZero() {
+		f.warnings = append(f.warnings, noWatches)
+	}
 	for name, kind := range x.found {
 		switch kind {
 		case maskedFile, alias, special:

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -144,38 +145,52 @@ func (p *parsed[T]) get(key, file string, parse func() T) T {
 	return p.entries[key].value
 }
 
-// Versioned finds a file that git tracks and that holds text. It looks at the
-// paths that were read, then at the other tracked files of the declared folders.
-func (v *View) Versioned(text string, read []layer.Path) (file string, found bool) {
-	if text == "" {
-		return "", false
-	}
-	holds := func(name string) bool {
-		content, err := readFile(name, maxVersionedBytes)
-		return err == nil && bytes.Contains(content, []byte(text)) && v.layers.Of(name).Layer != layer.Hidden
-	}
-	for _, p := range read {
-		repo, ok := repositoryAround(filepath.Dir(p.Name))
-		if ok && v.tree.git.tracked(repo).has(below(repo.top, p.Name), false) && holds(p.Name) {
-			return p.Name, true
+// Versioned gives, for each text, a file that git tracks and that holds it, if
+// there is one. It reads each file once for all of them.
+func (v *View) Versioned(texts []string, read []layer.Path) map[string]string {
+	files := map[string]string{}
+	sought := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
+	for name := range v.trackedFiles(read) {
+		content, _ := readFile(name, maxVersionedBytes) // what cannot be read holds nothing
+		sought = slices.DeleteFunc(sought, func(text string) bool {
+			if bytes.Contains(content, []byte(text)) && v.layers.Of(name).Layer != layer.Hidden {
+				files[text] = name
+			}
+			return files[text] != ""
+		})
+		if len(sought) == 0 {
+			break
 		}
 	}
-	declared := slices.Concat(v.layers.Workspaces, v.layers.References)
-	for _, repo := range v.repositories(declared) {
-		for _, relative := range v.tree.git.tracked(repo).files {
-			if name := filepath.Join(repo.top, relative); layer.WithinAny(name, declared) && holds(name) {
-				return name, true
+	return files
+}
+
+// trackedFiles yields those that were read, then all of the declared folders'.
+func (v *View) trackedFiles(read []layer.Path) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, p := range read {
+			repo, ok := repositoryAround(filepath.Dir(p.Name))
+			if ok && v.tree.git.tracked(repo).has(below(repo.top, p.Name), false) && !yield(p.Name) {
+				return
+			}
+		}
+		declared := slices.Concat(v.layers.Workspaces, v.layers.References)
+		for _, repo := range v.repositories(declared) {
+			for _, relative := range v.tree.git.tracked(repo).files {
+				if name := filepath.Join(repo.top, relative); layer.WithinAny(name, declared) && !yield(name) {
+					return
+				}
 			}
 		}
 	}
-	return "", false
 }
 
 // repositories lists those in and around the given folders.
 func (v *View) repositories(dirs []string) []repository {
 	found := v.findings()
+	dirs = slices.Clone(dirs)
 	for _, dotGit := range slices.Concat(found.gits, found.histories) {
-		dirs = append(slices.Clip(dirs), filepath.Dir(dotGit))
+		dirs = append(dirs, filepath.Dir(dotGit))
 	}
 	var repos []repository
 	for _, dir := range dirs {

@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -144,9 +145,13 @@ func TestVersioned(t *testing.T) {
 		{"hidden", "work", ""},
 		{"", "work", ""},
 	} {
-		file, found := view.Versioned(tc.text, []layer.Path{view.Of(d.Path(tc.read))})
+		file, found := view.Versioned([]string{tc.text}, []layer.Path{view.Of(d.Path(tc.read))})[tc.text]
 		if d.Name(file) != tc.want || found != (tc.want != "") {
 			t.Errorf("Versioned(%q) = %q, %v; want %q", tc.text, file, found, tc.want)
 		}
+	}
+	want := map[string]string{"second": d.Path("work/app/b"), "shared": d.Path("work/app/a"), "first": d.Path("work/app/a")}
+	if got := view.Versioned([]string{"second", "third", "shared", "hidden", "first"}, nil); !maps.Equal(got, want) {
+		t.Errorf("together they give %v", got)
 	}
 }

@@ -23,11 +23,13 @@ const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-
 type Hooks struct {
 	view   *View
 	places map[string]bool // folded, since a Mac finds them under other spellings
+	// noLinks saves asking again about the folders that repositories share.
+	noLinks map[string]bool
 }
 
 // Hooks reads the settings of every repository in and around the view's folders.
 func (v *View) Hooks() *Hooks {
-	h := &Hooks{view: v, places: map[string]bool{}}
+	h := &Hooks{view: v, places: map[string]bool{}, noLinks: map[string]bool{}}
 	repos := v.repositories(slices.Concat(v.layers.Workspaces, v.layers.References))
 	if len(repos) == 0 {
 		return h
@@ -81,8 +83,11 @@ func (h *Hooks) from(dir, name string) string {
 // reach returns where a path leads, and adds each link on the way.
 func (h *Hooks) reach(name string) string {
 	return followLinks(name, func(next string) (string, bool) {
+		if h.noLinks[next] {
+			return "", false
+		}
 		target, err := os.Readlink(next)
-		if err == nil {
+		if h.noLinks[next] = err != nil; err == nil {
 			h.add(next)
 		}
 		return target, err == nil

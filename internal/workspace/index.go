@@ -1,12 +1,15 @@
 package workspace
 
 import (
+	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -26,6 +29,10 @@ const (
 	gitEntry
 )
 
+// starvedPause is how long no folder is watched after the watches ran out. Each
+// try takes them all, for a moment, from the owner's other programs.
+const starvedPause = 10 * time.Minute
+
 // index remembers the few paths that need a mount of their own. It reads the
 // folders once and then follows the kernel's events; when it cannot, it reads
 // them again, so that it is never stale.
@@ -41,6 +48,10 @@ type index struct {
 	rootInodes []inode
 	found      map[string]kind
 	linked     linkedSecrets
+	// scans counts the times that every folder was read.
+	scans int
+	// starved is when the kernel had no watch left, if it still may have none.
+	starved time.Time
 }
 
 func (x *index) close() {
@@ -58,11 +69,12 @@ func (x *index) stopWatching() {
 // refresh catches up with the disk. The caller holds mu.
 func (x *index) refresh() {
 	rootInodes := inodesOf(slices.Concat(x.roots, x.system))
-	changed, complete := x.watcher.changes()
-	if !complete || !slices.Equal(rootInodes, x.rootInodes) {
+	changed, moved, complete := x.watcher.changes()
+	if !complete || !slices.Equal(rootInodes, x.rootInodes) || !x.forget(moved) {
 		x.rootInodes = rootInodes
 		x.rescan()
 	} else {
+		changed = append(changed, moved...)
 		for name, kind := range x.found {
 			if kind == unlistable {
 				changed = append(changed, name)
@@ -74,6 +86,27 @@ func (x *index) refresh() {
 		x.revisit(changed)
 	}
 	x.refreshLinks()
+}
+
+// forget drops what is known under the old names of moved folders; their new
+// names come as changes. It fails if a root has moved, even if that is back.
+func (x *index) forget(moved []string) bool {
+	if len(moved) == 0 {
+		return true
+	}
+	names := map[string]bool{}
+	for _, name := range moved {
+		names[name] = true
+	}
+	stale := func(name string) bool {
+		for name != "" && !names[name] {
+			name = name[:strings.LastIndexByte(name, '/')]
+		}
+		return name != ""
+	}
+	x.watcher.forget(stale)
+	maps.DeleteFunc(x.found, func(name string, _ kind) bool { return stale(name) })
+	return !slices.ContainsFunc(slices.Concat(x.roots, x.system), stale)
 }
 
 func inodesOf(names []string) []inode {
@@ -89,8 +122,9 @@ func inodesOf(names []string) []inode {
 
 func (x *index) rescan() {
 	x.stopWatching()
-	if !x.closed {
-		x.watcher = newWatcher()
+	x.scans++
+	if !x.closed && time.Since(x.starved) > starvedPause {
+		x.watcher, x.starved = newWatcher(), time.Time{}
 	}
 	x.found = map[string]kind{}
 	x.revisit(slices.Concat(x.roots, x.system))
@@ -134,9 +168,7 @@ func (x *index) visit(layers layer.Map, name string, mode fs.FileMode) {
 		return
 	}
 	// Watching comes first, so that an entry made meanwhile is listed or reported.
-	if x.watcher != nil && !x.watcher.watch(name) {
-		x.stopWatching()
-	}
+	x.watch(name)
 	entries, err := readDir(name)
 	tooDeep := func(entry fs.DirEntry) bool { return len(name)+len(entry.Name()) >= maxPathBytes }
 	if err != nil && !isAbsent(err) || slices.ContainsFunc(entries, tooDeep) {
@@ -145,6 +177,19 @@ func (x *index) visit(layers layer.Map, name string, mode fs.FileMode) {
 	}
 	for _, entry := range entries {
 		x.visit(layers, join(name, entry.Name()), entry.Type())
+	}
+}
+
+func (x *index) watch(dir string) {
+	if x.watcher == nil {
+		return
+	}
+	err := x.watcher.watch(dir)
+	if err != nil {
+		x.stopWatching()
+	}
+	if errors.Is(err, unix.ENOSPC) {
+		x.starved = time.Now()
 	}
 }
 

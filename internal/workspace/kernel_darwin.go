@@ -1,6 +1,10 @@
 package workspace
 
-import "albert/internal/libsystem"
+import (
+	"errors"
+
+	"albert/internal/libsystem"
+)
 
 func openNoLinks(name string) (int, error) { return libsystem.OpenExact(name, openFlags) }
 
@@ -8,7 +12,8 @@ func openNoLinks(name string) (int, error) { return libsystem.OpenExact(name, op
 // FSEvents reports late, and a secret must be hidden from the moment it is made.
 type watcher struct{}
 
-func newWatcher() *watcher                                { return nil }
-func (*watcher) watch(string) bool                        { return false }
-func (*watcher) changes() (paths []string, complete bool) { return nil, false }
-func (*watcher) close()                                   {}
+func newWatcher() *watcher                                       { return nil }
+func (*watcher) watch(string) error                              { return errors.ErrUnsupported }
+func (*watcher) forget(func(string) bool)                        {}
+func (*watcher) changes() (paths, moved []string, complete bool) { return nil, nil, false }
+func (*watcher) close()                                          {}

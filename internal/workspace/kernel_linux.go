@@ -27,19 +27,31 @@ func newWatcher() *watcher {
 	return &watcher{fd: fd, dirs: map[int32]string{}, buffer: make([]byte, 16<<10)}
 }
 
-// watch reports whether every change to the entries of dir will be noticed.
-func (w *watcher) watch(dir string) bool {
+// watch fails unless every change to the entries of dir will be noticed.
+func (w *watcher) watch(dir string) error {
 	const events = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_DELETE_SELF | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
 	id, err := unix.InotifyAddWatch(w.fd, dir, events)
-	if err != nil {
-		// A folder that is gone or closed to us is not listed either.
-		return isAbsent(err) || errors.Is(err, unix.EACCES)
+	if isAbsent(err) || errors.Is(err, unix.EACCES) {
+		return nil // a folder that is gone or closed to us is not listed either
 	}
-	if known, ok := w.dirs[int32(id)]; ok && known != dir {
-		return false
+	if err != nil {
+		return err
+	}
+	if known, ok := w.dirs[int32(id)]; ok && known != dir || changesUnseen(dir) {
+		return errors.ErrUnsupported
 	}
 	w.dirs[int32(id)] = dir
-	return !changesUnseen(dir)
+	return nil
+}
+
+// forget stops watching the folders whose names no longer hold.
+func (w *watcher) forget(stale func(dir string) bool) {
+	for id, dir := range w.dirs {
+		if stale(dir) {
+			_, _ = unix.InotifyRmWatch(w.fd, uint32(id)) // it fails if the folder has gone
+			delete(w.dirs, id)
+		}
+	}
 }
 
 // changesUnseen reports whether dir can change without this kernel's knowledge.
@@ -59,31 +71,35 @@ func changesUnseen(dir string) bool {
 
 // changes returns the paths that came or went since the last call. The kernel
 // queues an event before the change returns, so none that is finished is missed.
-// If complete is false, the paths do not tell the whole story.
-func (w *watcher) changes() (paths []string, complete bool) {
+// Moved holds the old names of folders. If complete is false, the paths do not
+// tell the whole story.
+func (w *watcher) changes() (paths, moved []string, complete bool) {
 	for w != nil {
 		n, err := unix.Read(w.fd, w.buffer)
 		if err != nil {
-			return paths, errors.Is(err, unix.EAGAIN)
+			return paths, moved, errors.Is(err, unix.EAGAIN)
 		}
 		for events := w.buffer[:n]; len(events) > 0; {
 			id, mask := int32(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:])
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
 			name := bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")
 			events = events[end:]
-			switch {
-			case mask&(unix.IN_Q_OVERFLOW|unix.IN_UNMOUNT) != 0, mask&unix.IN_ISDIR != 0 && mask&unix.IN_MOVED_FROM != 0:
-				return nil, false
+			switch dir, watched := w.dirs[id]; {
+			case mask&(unix.IN_Q_OVERFLOW|unix.IN_UNMOUNT) != 0:
+				return nil, nil, false
+			case !watched:
 			case mask&unix.IN_IGNORED != 0:
 				delete(w.dirs, id)
 			case len(name) == 0:
-				paths = append(paths, w.dirs[id])
+				paths = append(paths, dir)
+			case mask&unix.IN_ISDIR != 0 && mask&unix.IN_MOVED_FROM != 0:
+				moved = append(moved, join(dir, string(name)))
 			default:
-				paths = append(paths, join(w.dirs[id], string(name)))
+				paths = append(paths, join(dir, string(name)))
 			}
 		}
 	}
-	return nil, false
+	return nil, nil, false
 }
 
 func (w *watcher) close() {

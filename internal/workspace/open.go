@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -77,30 +78,14 @@ func readFile(name string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(fd)
-	return readAll(fd, stat.Size, limit, nil)
-}
-
-// readAll reads the first size bytes of a file, into buffer if it fits.
-func readAll(fd int, size, limit int64, buffer []byte) ([]byte, error) {
-	if size > limit {
+	content := &Content{Size: stat.Size, fd: fd}
+	defer content.Close()
+	if stat.Size > limit {
 		return nil, unix.EFBIG
 	}
-	if int64(cap(buffer)) < size {
-		buffer = make([]byte, size)
-	}
-	filled := 0
-	for int64(filled) < size {
-		n, err := unix.Pread(fd, buffer[filled:size], int64(filled))
-		if err != nil {
-			return nil, err
-		}
-		if n == 0 {
-			break
-		}
-		filled += n
-	}
-	return buffer[:filled], nil
+	buffer := bytes.NewBuffer(make([]byte, 0, stat.Size+bytes.MinRead))
+	_, err = buffer.ReadFrom(content)
+	return buffer.Bytes(), err
 }
 
 // inode identifies a file under all of its names.

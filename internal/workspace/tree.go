@@ -55,7 +55,7 @@ func (t *Tree) Close() error {
 
 // Warnings tells the owner what is hidden, or not hidden, against expectation.
 // The first call reads every declared folder.
-func (t *Tree) Warnings() []string { return t.index.current().warnings }
+func (t *Tree) Warnings() []string { return t.index.warnings() }
 
 // View returns the declared folders, widened by the granted ones.
 func (t *Tree) View(granted ...layer.Folder) *View {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"albert/internal/layer"
 )
@@ -22,6 +23,8 @@ type View struct {
 	tree    *Tree
 	layers  layer.Map
 	granted []layer.Folder
+	// frozen, if set, stands in for a fresh look.
+	frozen func() findings
 }
 
 // Dir is the first workspace, where relative names start.
@@ -125,7 +128,18 @@ func (v *View) Of(name string) layer.Path {
 	return p
 }
 
+// Frozen is the view for one piece of work on many paths. It looks at the
+// repositories once, where Of would look at all of them for each path in a .git.
+func (v *View) Frozen() *View {
+	frozen := *v
+	frozen.frozen = sync.OnceValue(v.findings)
+	return &frozen
+}
+
 func (v *View) findings() findings {
+	if v.frozen != nil {
+		return v.frozen()
+	}
 	var all findings
 	for _, x := range v.indexes() {
 		all = all.and(x.current())

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+	"io"
 	"io/fs"
 	"iter"
 	"slices"
@@ -12,9 +14,6 @@ import (
 	"albert/internal/layer"
 )
 
-// headBytes is how much of a large file is read before deciding on the rest.
-const headBytes = 64 << 10
-
 // File is a regular file that a walk found and that is not masked.
 type File struct {
 	name   string
@@ -24,24 +23,41 @@ type File struct {
 // Name is the file's absolute path.
 func (f File) Name() string { return f.name }
 
-// Read returns the content, in buffer if it fits, with the guards of View.Open.
-// Of a large file it returns only the head, unless wanted accepts that head.
-func (f File) Read(buffer []byte, limit int64, wanted func(head []byte) bool) ([]byte, error) {
+// Open gives the content, with the guards of View.Open.
+func (f File) Open() (*Content, error) {
 	fd, stat, err := openPlain(f.name)
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(fd)
 	if hasOtherNames(&stat) && f.linked().closes(inodeOf(&stat), false) {
+		_ = unix.Close(fd)
 		return nil, ErrHidden
 	}
-	if stat.Size > headBytes {
-		if buffer, err = readAll(fd, headBytes, headBytes, buffer); err != nil || !wanted(buffer) {
-			return buffer, err
-		}
-	}
-	return readAll(fd, stat.Size, limit, buffer)
+	return &Content{Size: stat.Size, fd: fd}, nil
 }
+
+// Content reads the Size bytes that a file had when it was opened. It makes
+// fewer system calls than an os.File, which counts when a walk opens thousands.
+type Content struct {
+	Size int64
+	fd   int
+	at   int64
+}
+
+func (c *Content) Read(buffer []byte) (int, error) {
+	if c.at == c.Size {
+		return 0, io.EOF
+	}
+	n, err := unix.Pread(c.fd, buffer[:min(int64(len(buffer)), c.Size-c.at)], c.at)
+	if n <= 0 {
+		return 0, cmp.Or(err, io.EOF)
+	}
+	c.at += int64(n)
+	return n, nil
+}
+
+// Close must be called once.
+func (c *Content) Close() error { return unix.Close(c.fd) }
 
 // Walk yields the regular files at or below root, in order of name. It follows
 // no link, and skips what is masked, each .git, and what git ignores, unless

@@ -9,6 +9,10 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
+	"albert/internal/layer"
+	"albert/internal/workspace"
 	"albert/internal/workspace/workspacetest"
 )
 
@@ -65,12 +69,56 @@ func TestMountsWithNoWatchesLeft(t *testing.T) {
 		t.Skipf("cannot lower the limit on watches: %v", err)
 	}
 	d := workspacetest.New(t)
-	view := d.Open().View()
+	tree := d.Open()
+	view := tree.View()
 	equal(t, "before", masks(d, view), "")
 	d.Write("work/a/b/c/d/e/file", "")
 	equal(t, "out of watches", masks(d, view), "")
 	d.Write("work/a/b/c/d/e/.env", "decoy")
 	equal(t, "after", masks(d, view), "work/a/b/c/d/e/.env")
+	scans := tree.Scans()
+	if warnings := tree.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "max_user_watches") || tree.Scans() != scans {
+		t.Errorf("%d more scans gave the warnings %q", tree.Scans()-scans, warnings)
+	}
+}
+
+func TestAMovedFolderIsFollowedWithoutReadingTheRest(t *testing.T) {
+	d := workspacetest.New(t)
+	d.Write("work/a/b/.env", "decoy")
+	d.Write("work/c/d/x.key", "decoy")
+	tree := d.Open()
+	view := tree.View()
+	equal(t, "before", masks(d, view), "work/a/b/.env work/c/d/x.key")
+	move := func(from, to string) { d.Must(os.Rename(d.Path(from), d.Path(to))) }
+
+	move("work/a", "work/e")
+	d.Write("work/e/b/y.key", "decoy")
+	equal(t, "renamed", masks(d, view), "work/c/d/x.key work/e/b/.env work/e/b/y.key")
+	d.Must(os.Remove(d.Path("work/e/b/y.key")))
+	d.Must(unix.Renameat2(unix.AT_FDCWD, d.Path("work/c"), unix.AT_FDCWD, d.Path("work/e"), unix.RENAME_EXCHANGE))
+	equal(t, "swapped", masks(d, view), "work/c/b/.env work/e/d/x.key")
+	move("work/e", "away")
+	equal(t, "moved out", masks(d, view), "work/c/b/.env")
+	d.Write("away/d/z.key", "decoy")
+	move("away", "work/c/b/back")
+	equal(t, "moved in", masks(d, view), "work/c/b/.env work/c/b/back/d/x.key work/c/b/back/d/z.key")
+	d.Write("work/c/b/back/d/.env", "decoy")
+	equal(t, "still watched", masks(d, view), "work/c/b/.env work/c/b/back/d/.env work/c/b/back/d/x.key work/c/b/back/d/z.key")
+	equal(t, "the scans", strconv.Itoa(tree.Scans()), "1")
+}
+
+func TestAWorkspaceStaysWatchedAfterItsParentWentAndCameBack(t *testing.T) {
+	d := workspacetest.New(t)
+	d.Write("opt/app/work/file", "")
+	tree, err := workspace.Open(layer.Map{Workspaces: []string{d.Path("opt/app/work")}, System: []string{d.Path("opt")}})
+	d.Must(err)
+	defer tree.Close()
+	equal(t, "before", masks(d, tree.View()), "")
+	d.Must(os.Rename(d.Path("opt/app"), d.Path("opt/away")))
+	d.Must(os.Rename(d.Path("opt/away"), d.Path("opt/app")))
+	equal(t, "back", masks(d, tree.View()), "")
+	d.Write("opt/app/work/.env", "decoy")
+	equal(t, "after", masks(d, tree.View()), "opt/app/work/.env")
 }
 
 func TestUnlistableFolderIsMaskedUntilItOpens(t *testing.T) {

@@ -41,6 +41,7 @@ func list(dir target) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	dir.Files = dir.Files.Frozen()
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		return dir.Files.Of(filepath.Join(dir.path.Name, entry.Name())).Layer == layer.Hidden
 	})

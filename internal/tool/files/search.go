@@ -1,7 +1,9 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +70,7 @@ func search(ctx context.Context, root target, pattern *pattern) (string, error) 
 	running.Go(func() { deal(working, files, todo, inOrder) })
 	for range workers {
 		running.Go(func() {
-			s := searcher{root: root, matcher: matcher{pattern: pattern}}
+			s := searcher{root: root, matcher: matcher{pattern: pattern}, source: bufio.NewReaderSize(nil, sniffBytes)}
 			for b := range todo {
 				b.done <- s.batch(working, b.files)
 			}
@@ -119,7 +121,7 @@ func collect(batches <-chan batch, room int) string {
 			"So are PDF, Word and Excel files: use read_file.]\n")
 	}
 	if unread > 0 {
-		fmt.Fprintf(&out, "[Not searched: %s, unreadable or over %d MiB.]", count(unread, "file"), maxWholeBytes>>20)
+		fmt.Fprintf(&out, "[Not searched: %s, unreadable or over %d MiB. Give a larger file as path, unless one line is that long.]", count(unread, "file"), maxWholeBytes>>20)
 	}
 	return out.String()
 }
@@ -127,9 +129,10 @@ func collect(batches <-chan batch, room int) string {
 // searcher is one worker, with the buffers that it reuses.
 type searcher struct {
 	matcher
-	root    target
-	content []byte
-	found   hits
+	root   target
+	source *bufio.Reader
+	pieces pieces
+	found  hits
 }
 
 func (s *searcher) batch(ctx context.Context, files []workspace.File) hits {
@@ -145,32 +148,50 @@ func (s *searcher) batch(ctx context.Context, files []workspace.File) hits {
 
 func (s *searcher) file(ctx context.Context, file workspace.File) {
 	name, alone := file.Name(), file.Name() == s.root.path.Name
-	content, err := file.Read(s.content, maxWholeBytes, func(head []byte) bool { return utf16Of(head) != nil || !isBinary(head) })
+	content, err := file.Open()
 	if errors.Is(err, workspace.ErrHidden) {
 		return
 	}
 	if !alone && s.matchesName(filepath.Base(name)) {
 		s.add("%s (the name matches)\n", s.root.show(name))
 	}
-	if err != nil {
+	if err == nil {
+		defer content.Close()
+		err = s.content(ctx, name, content, alone)
+	}
+	if err != nil && !errors.Is(err, errBinary) {
 		s.found.unread++
-		return
 	}
-	s.content = content
-	text, ok := asText(content)
-	if !ok {
-		return
+}
+
+// content streams a file. Only one that is searched alone can have any size, so
+// that a stray dump does not slow every search of its folder.
+func (s *searcher) content(ctx context.Context, name string, content *workspace.Content, alone bool) error {
+	s.source.Reset(content)
+	text, err := textLines(s.source, content.Size)
+	if err != nil {
+		return err
 	}
-	shown := 0
-	for number, excerpt := range s.lines(ctx, bytes.TrimPrefix(text, []byte(utf8Mark))) {
-		if shown++; !alone && shown > maxFileLines {
-			s.add("%s (more matches; search it alone to see them)\n", s.root.show(name))
-			return
+	if !alone && content.Size > maxWholeBytes {
+		return errTooLarge
+	}
+	passed, shown := 0, 0
+	for piece, err := range s.pieces.of(text) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
-		if s.add("%s:%d:%s\n", s.root.show(name), number, excerpt); shown > maxSearchLines {
-			return
+		for number, excerpt := range s.lines(ctx, piece) {
+			if shown++; !alone && shown > maxFileLines {
+				s.add("%s (more matches; search it alone to see them)\n", s.root.show(name))
+				return nil
+			}
+			if s.add("%s:%d:%s\n", s.root.show(name), passed+number, excerpt); shown > maxSearchLines {
+				return nil
+			}
 		}
+		passed += bytes.Count(piece, lf)
 	}
+	return nil
 }
 
 func (s *searcher) add(format string, values ...any) {

@@ -3,12 +3,16 @@ package files
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func TestSearchShowsOnlyWhatTheAgentMayRead(t *testing.T) {
@@ -93,4 +97,42 @@ func TestTheShortcutLosesNoMatch(t *testing.T) {
 			t.Fatalf("%q in %q: lines %v, want %v", source, text, got, want)
 		}
 	}
+}
+
+func TestSearchCountsLinesAcrossPieces(t *testing.T) {
+	f := newFixture(t)
+	random := rand.New(rand.NewPCG(3, 4))
+	var text, want strings.Builder
+	for number := 1; number <= 40; number++ {
+		text.WriteString(strings.Repeat("x", random.IntN(pieceBytes*number/16)) + "\r\n")
+		fmt.Fprintf(&text, "marker %d\r\n", number)
+		fmt.Fprintf(&want, "long:%d:marker %d\n", 2*number, number)
+	}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text.String())
+	f.Must(err)
+	for _, content := range []string{strings.TrimSpace(text.String()), wide} {
+		f.Write("work/long", content)
+		f.gives("search_files", arguments{"pattern": `^marker \d+$`}, want.String())
+	}
+}
+
+func TestALargeFileIsSearchedAloneInLittleMemory(t *testing.T) {
+	f := newFixture(t)
+	const lines = maxWholeBytes/1024 + 1
+	f.Write("work/big.log", strings.Repeat(strings.Repeat("x", 1023)+"\n", lines)+"marker")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f.gives("search_files", arguments{"pattern": "marker", "path": "big.log"}, fmt.Sprintf("big.log:%d:marker\n", lines+1))
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > maxWholeBytes/16 {
+		t.Errorf("the search allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
+	}
+	notSearched := func(path string) {
+		if got := f.text("search_files", arguments{"pattern": "marker", "path": path}); !strings.Contains(got, "Not searched: 1 file") {
+			t.Errorf("a search of %q gave %q", path, got)
+		}
+	}
+	notSearched(".")
+	f.Must(os.Truncate(f.Path("work/big.log"), sniffBytes))
+	f.Must(os.Truncate(f.Path("work/big.log"), 2*maxWholeBytes)) // one line of zeros
+	notSearched("big.log")
 }

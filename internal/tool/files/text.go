@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"golang.org/x/text/encoding"
@@ -11,7 +12,7 @@ import (
 const (
 	// sniffBytes is how much of a file decides whether it is text.
 	sniffBytes = 8000
-	// maxWholeBytes bounds a file that is held in memory to be edited or searched.
+	// maxWholeBytes bounds a file that is edited or searched with its folder, and a line that is searched.
 	maxWholeBytes = 64 << 20
 	utf8Mark      = "\ufeff"
 )
@@ -44,6 +45,8 @@ func isBinary(content []byte) bool {
 	return bytes.IndexByte(content[:min(len(content), sniffBytes)], 0) >= 0 || bytes.HasPrefix(content, []byte("%PDF-"))
 }
 
+var errBinary = errors.New("it is a binary file")
+
 func binaryError(bytes int64) error {
-	return fmt.Errorf("it is a binary file of %s, not text; a shell command can inspect or convert it", size(bytes))
+	return fmt.Errorf("%w of %s, not text; a shell command can inspect or convert it", errBinary, size(bytes))
 }
