@@ -19,6 +19,8 @@ type Status struct {
 	Alerts    int      `json:"alerts"`
 	Tools     int      `json:"tools,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
+	// Landing is how far a change to the files, or an undo, has come, in percent.
+	Landing int `json:"landing,omitempty"`
 }
 
 // Secret is a stored secret, without its value.

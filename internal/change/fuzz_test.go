@@ -42,8 +42,9 @@ func (f *fixture) script(text string) (changes []Change) {
 }
 
 func FuzzASetStaysInTheWorkspaceAndCanBeUndone(f *testing.F) {
+	const lands = "write ws/a/b new\nmove ws/c ws/a\nmkdir! ws/c\ndelete ws/b"
 	for _, seed := range []string{
-		"write ws/a/b new\nmove ws/c ws/a\nmkdir! ws/c\ndelete ws/b",
+		lands,
 		"symlink ws/l ../out\nwrite ws/l/x new",
 		"write ws/door/x new", "delete ws/door/x", "move ws/x ws/door/x", "move ws/l ws/door\nwrite ws/l/x new",
 		"write ws/../out/x new", "write? ws/b new\nwrite ref/x new", "move ws/x out/x",
@@ -53,7 +54,7 @@ func FuzzASetStaysInTheWorkspaceAndCanBeUndone(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		disk := fixtureIn(t, memoryDir(t), memoryDir(t), "a/b", "b", "private/diary", "lib/vendored/x", "../ref/x", "../out/x")
+		disk := fixtureIn(t, t.TempDir(), memoryDir(t), "a/b", "b", "private/diary", "lib/vendored/x", "../ref/x", "../out/x")
 		disk.check(os.Symlink("../out", disk.at("door")))
 		before := disk.snapshot()
 		plan, err := disk.Plan(disk.view, disk.origin, Set{Changes: disk.script(text)})
@@ -74,6 +75,8 @@ func FuzzASetStaysInTheWorkspaceAndCanBeUndone(f *testing.F) {
 		if !maps.Equal(before, after) {
 			disk.undo(disk.origin.Turn)
 			disk.unchangedFrom(before)
+		} else if text == lands {
+			t.Errorf("a plain set did not land: %v", err)
 		}
 	})
 }

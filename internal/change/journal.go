@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"albert/internal/home"
@@ -32,6 +33,11 @@ type Journal struct {
 	latestPast, everyPast      past
 	recent                     recentTurns
 	warnings                   []string
+	damaged                    map[label]bool
+
+	// These are read without mu.
+	waiting atomic.Pointer[int]
+	percent atomic.Int64
 }
 
 // Open opens the journal in dir, and rolls back a set that a crash left half
@@ -39,7 +45,8 @@ type Journal struct {
 func Open(dir string, quota int64) (*Journal, error) {
 	j := &Journal{
 		dir: dir, quota: quota, now: time.Now, boot: sync.OnceValue(home.BootID), // with none, every crash counts as a power loss
-		try: func(write func() error) error { return write() },
+		try:     func(write func() error) error { return write() },
+		damaged: map[label]bool{},
 	}
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
@@ -82,6 +89,9 @@ func (j *Journal) Usage() (used, quota int64) {
 	_ = j.load() // a journal that cannot be listed shows as empty; every other call says why
 	return total(j.records) + total(j.copies), j.quota
 }
+
+// Progress gives how far the set that is landing has come, in percent, or else 0.
+func (j *Journal) Progress() int { return int(j.percent.Load()) }
 
 func (j *Journal) path(name string) string { return filepath.Join(j.dir, name) }
 

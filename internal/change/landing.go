@@ -34,6 +34,7 @@ type landing struct {
 
 	journal *Journal
 	file    *os.File
+	visited int
 }
 
 const (
@@ -46,6 +47,7 @@ const (
 // land runs save, which may write the landing's Creates, and takes the acts.
 func (j *Journal) land(l *landing, save func() error) error {
 	l.journal, l.Boot = j, j.boot()
+	defer j.percent.Store(0)
 	assignSlots(l.Acts)
 	var err error
 	if l.file, err = os.OpenFile(j.path(pendingFile), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
@@ -92,6 +94,12 @@ func assignSlots(acts []*act) {
 	}
 }
 
+// advance counts one act in one of the three passes: build, take and finish.
+func (l *landing) advance() {
+	l.visited++
+	l.journal.percent.Store(int64(100 * l.visited / (3 * len(l.Acts))))
+}
+
 // single reports whether the landing is one rename, and so whole by itself.
 func (l *landing) single() bool { return len(l.Acts) == 1 }
 
@@ -124,6 +132,7 @@ func (l *landing) build() error {
 	var files []string
 	built := make(map[*step]state, len(l.Acts))
 	for _, a := range l.Acts {
+		l.advance()
 		if a.maker != nil {
 			mode := a.Old.Mode
 			a.Old = built[a.maker]
@@ -161,6 +170,7 @@ func (l *landing) build() error {
 // take lands the acts and commits. It returns how many it has begun.
 func (l *landing) take() (int, error) {
 	for i, a := range l.Acts {
+		l.advance()
 		if err := l.mark(i + 1); err != nil {
 			return i, failure(l.journal.dir, err)
 		}
@@ -209,6 +219,7 @@ func (l *landing) folders() []string {
 func (l *landing) finish() error {
 	var errs []error
 	for _, a := range l.Acts {
+		l.advance()
 		if a.Slot != "" && a.Old.exists() {
 			errs = append(errs, l.clear(a.Slot))
 		}
@@ -277,6 +288,7 @@ func (j *Journal) resume() error {
 		return err
 	}
 	l.journal, l.file = j, file
+	defer j.percent.Store(0)
 	switch {
 	case !l.Built:
 		j.warn(l.rollBack(0))

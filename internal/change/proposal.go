@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -28,27 +27,6 @@ func (r *record) proposal() Proposal {
 		ID: r.ID, Conversation: r.Conversation, Time: r.Time,
 		Files: summarise(r.Steps), Why: cmp.Or(r.Obstacle, r.Why), Appliable: !r.ReadOnly && r.Obstacle == "",
 	}
-}
-
-// Proposals lists what waits for the owner, newest first, less any that is damaged.
-func (j *Journal) Proposals() ([]Proposal, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if err := j.load(); err != nil {
-		return nil, err
-	}
-	var proposals []Proposal
-	for _, l := range slices.Backward(j.proposals) {
-		r, err := readRecord(j.path(l.name()))
-		if errors.Is(err, errDamaged) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		proposals = append(proposals, r.proposal())
-	}
-	return proposals, nil
 }
 
 // findProposal returns the name of a proposal's pack.
@@ -122,6 +100,7 @@ func (j *Journal) ApplyProposal(view *workspace.View, id string) (Entry, error) 
 	if keptSize(r.Steps) > 0 && j.shortfall(plan) > 0 {
 		return Entry{}, refused("there is no room to keep what the proposal replaces for undo; raise undo_mb, or make that change by hand")
 	}
+	view = view.Frozen()
 	for _, s := range r.Steps {
 		if err := checkNotHidden(view, s); err != nil {
 			return Entry{}, err

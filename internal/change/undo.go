@@ -144,36 +144,6 @@ func entryOf(records []*record, isUndone bool) Entry {
 	return entry
 }
 
-// History lists the kept changes, newest first, less any whose record is damaged.
-func (j *Journal) History() ([]Entry, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if err := j.load(); err != nil {
-		return nil, err
-	}
-	turns := map[string][]label{}
-	for _, l := range j.records {
-		turns[l.id] = append(turns[l.id], l)
-	}
-	var entries []Entry
-	for _, l := range slices.Backward(j.records) {
-		labels, first := turns[l.id]
-		if !first {
-			continue
-		}
-		delete(turns, l.id)
-		records, err := j.read(labels)
-		if errors.Is(err, errDamaged) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, entryOf(records, l.kind == undone))
-	}
-	return entries, nil
-}
-
 // Diff shows what a turn changed, set after set.
 func (j *Journal) Diff(id string) (string, error) {
 	j.mu.Lock()

@@ -61,6 +61,11 @@ func (a *app) ifSlow(explanation string) (over func()) {
 	return func() { timer.Stop() }
 }
 
+// working shows on a terminal that long work goes on, until over is called.
+func (a *app) working(text string) (over func()) {
+	return terminal.NewScreen(a.err).Progress(func() string { return text })
+}
+
 // ask reads one line. An empty answer gives the fallback.
 func (a *app) ask(question, fallback string) (string, error) {
 	if fallback != "" {

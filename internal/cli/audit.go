@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -16,17 +19,21 @@ import (
 	"albert/internal/home"
 	"albert/internal/secret"
 	"albert/internal/setup"
+	"albert/internal/terminal"
+	"albert/internal/wording"
 )
 
 // auditStarted is how a listing words "running": the entry stays so after its call has ended.
 const auditStarted = "started"
 
+const checkingAudit = "checking the audit log"
+
 func (a *app) auditCommand() *cobra.Command {
 	var query api.AuditQuery
 	list := listing[api.AuditEntry]{
 		short: "List entries, latest first", example: "albert audit list --outcome denied\nalbert audit list --limit 0 --json",
-		fetch: func(ctx context.Context, c *client.Client) ([]api.AuditEntry, error) {
-			return a.searchAudit(ctx, c, query)
+		batches: func(ctx context.Context, c *client.Client, show func([]api.AuditEntry) error) error {
+			return a.searchAudit(ctx, c, query, show)
 		},
 		empty: "No entries match.", header: "ID TIME KIND TOOL VERDICT OUTCOME SUMMARY",
 		row: func(e api.AuditEntry) []string {
@@ -59,33 +66,45 @@ func (a *app) auditCommand() *cobra.Command {
 	return group("audit", "Read and check the log of all that happened", list, show, verify)
 }
 
-// searchAudit follows pages, which can be short, until it has query.Limit entries.
-func (a *app) searchAudit(ctx context.Context, c *client.Client, query api.AuditQuery) ([]api.AuditEntry, error) {
-	const pageSize = 500
+// searchAudit follows pages, which can be short, until it has query.Limit
+// entries. It shows a long listing in batches, so that it never holds the log.
+func (a *app) searchAudit(ctx context.Context, c *client.Client, query api.AuditQuery, show func([]api.AuditEntry) error) error {
+	const batchSize = 1000
 	if query.Outcome == auditStarted {
 		query.Outcome = string(api.Running)
 	}
-	wanted := query.Limit
-	if wanted < 0 {
-		return nil, errors.New("--limit is negative; give 0 to list all")
+	if query.Limit < 0 {
+		return errors.New("--limit is negative; give 0 to list all")
 	}
-	var entries []api.AuditEntry
-	for {
-		if query.Limit = pageSize; wanted > 0 {
-			query.Limit = min(wanted-len(entries), pageSize)
-		}
-		page, err := client.Call(ctx, c, api.SearchAudit, query)
+	wanted := cmp.Or(query.Limit, math.MaxInt)
+	for left := wanted; ; {
+		query.Limit = min(left, batchSize)
+		batch, err := a.auditBatch(ctx, c, query)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		entries, query.Before = append(entries, page.Entries...), page.Next
-		if page.Next == 0 {
-			return entries, nil
+		left, query.Before = left-len(batch.Entries), batch.Next
+		if left == 0 && batch.Next != 0 {
+			a.warnf("These are the latest %d. For older ones, add --before %d.\n", wanted, batch.Next)
 		}
-		if wanted > 0 && len(entries) >= wanted {
-			a.warnf("These are the latest %d. For older ones, add --before %d.\n", wanted, page.Next)
-			return entries, nil
+		if err := show(batch.Entries); err != nil || left == 0 || batch.Next == 0 {
+			return err
 		}
+	}
+}
+func (a *app) auditBatch(ctx context.Context, c *client.Client, query api.AuditQuery) (batch api.AuditPage, err error) {
+	var unread atomic.Int64
+	defer terminal.NewScreen(a.err).Progress(func() string {
+		return "searching the " + wording.Count(int(unread.Load())) + " older entries"
+	})()
+	for {
+		page, err := client.Call(ctx, c, api.SearchAudit, query)
+		batch.Entries, batch.Next = append(batch.Entries, page.Entries...), page.Next
+		query.Limit, query.Before = query.Limit-len(page.Entries), page.Next
+		if err != nil || page.Next == 0 || query.Limit == 0 {
+			return batch, err
+		}
+		unread.Store(page.Next)
 	}
 }
 
@@ -94,7 +113,9 @@ func (a *app) searchAudit(ctx context.Context, c *client.Client, query api.Audit
 func (a *app) verifyAudit(ctx context.Context, _ []string) error {
 	c, checkedHere := client.Admin(a.home), errors.New("checked without an orchestrator")
 	var local api.Verification
+	over := func() {}
 	c.Revive = func(context.Context) (err error) {
+		over()
 		if local, err = a.verifyStoppedAudit(); errors.Is(err, home.ErrLocked) {
 			return nil
 		} else if err != nil {
@@ -102,7 +123,11 @@ func (a *app) verifyAudit(ctx context.Context, _ []string) error {
 		}
 		return checkedHere
 	}
+	if c.Listening(ctx) {
+		over = a.working(checkingAudit)
+	}
 	result, err := client.Call(ctx, c, api.VerifyAudit, api.None{})
+	over()
 	if errors.Is(err, checkedHere) {
 		result, err = local, nil
 	}
@@ -138,6 +163,7 @@ func (a *app) verifyStoppedAudit() (api.Verification, error) {
 	if err != nil {
 		return api.Verification{}, err
 	}
+	defer a.working(checkingAudit)()
 	entries, problem := audit.Verify(filepath.Join(a.home, home.Audit), secrets.Key("audit"))
 	result := api.Verification{Intact: problem == nil, Entries: entries}
 	if problem != nil {

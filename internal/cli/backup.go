@@ -59,7 +59,9 @@ func (a *app) backup(ctx context.Context, name, passphraseFile string, exposed b
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	over := a.working("writing the backup")
 	written, err := backup.Write(ctx, sealed, path, passphrase)
+	over()
 	if err != nil {
 		return err
 	}

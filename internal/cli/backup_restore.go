@@ -45,7 +45,7 @@ func (a *app) restore(ctx context.Context, file string, flags restoreFlags) erro
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	r, err := backup.Open(ctx, options)
+	r, err := a.openBackup(ctx, options)
 	if err != nil {
 		return fmt.Errorf("nothing was restored: %w", err)
 	}
@@ -66,6 +66,18 @@ func (a *app) restore(ctx context.Context, file string, flags restoreFlags) erro
 	}
 	a.printf("Restored to %s, and sealed. Stop the old Albert before you start this one; `albert doctor` checks the set-up.\n", a.home)
 	return nil
+}
+
+// openBackup shows its progress from when it has the passphrase.
+func (a *app) openBackup(ctx context.Context, options backup.Options) (*backup.Restore, error) {
+	ask, over := options.Passphrase, func() {}
+	defer func() { over() }()
+	options.Passphrase = func() (secret.Value, error) {
+		passphrase, err := ask()
+		over = a.working("reading the backup")
+		return passphrase, err
+	}
+	return backup.Open(ctx, options)
 }
 
 func (a *app) restoreOptions(file string, flags restoreFlags) (o backup.Options, err error) {

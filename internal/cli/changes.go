@@ -23,7 +23,7 @@ func (a *app) undoCommand() *cobra.Command {
 }
 
 func (a *app) undo(ctx context.Context, c *client.Client, id string) error {
-	change, err := client.Call(ctx, c, api.Undo, api.Ref{ID: id})
+	change, err := a.awaitLanding(ctx, c, api.Undo, id)
 	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusConflict {
 		return fmt.Errorf("%w\n`albert changes show ID` prints what a turn did, to take it back by hand. "+
 			"`albert undo ID` undoes any other turn in `albert changes list`", err)
@@ -34,6 +34,21 @@ func (a *app) undo(ctx context.Context, c *client.Client, id string) error {
 	a.printf("Undid %s:\n", change.ID)
 	terminal.NewScreen(a.out).Undone(change)
 	return nil
+}
+
+// awaitLanding calls a route that changes files, and shows how far it has come.
+func (a *app) awaitLanding(ctx context.Context, c *client.Client, route api.Route[api.Ref, api.Change], id string) (api.Change, error) {
+	asking, cancel := context.WithCancel(ctx)
+	over := terminal.NewScreen(a.err).Progress(func() string {
+		// Not c, which could start an orchestrator and ask for its passphrase.
+		if status, _ := client.Call(asking, client.Admin(a.home), api.GetStatus, api.None{}); status.Landing > 0 {
+			return fmt.Sprintf("changing the files · %d%%", status.Landing)
+		}
+		return "checking the files"
+	})
+	defer over()
+	defer cancel()
+	return client.Call(ctx, c, route, api.Ref{ID: id})
 }
 
 func (a *app) changesCommand() *cobra.Command {
@@ -66,7 +81,7 @@ func (a *app) proposalsCommand() *cobra.Command {
 	show := a.command("show ID", "Print a proposal as a unified diff", "albert proposals show k3f7q2m5x6ab", a.showDiff(api.ShowProposal))
 	apply := a.command("apply ID", "Make a proposal's changes, without a question", "albert proposals apply k3f7q2m5x6ab",
 		func(ctx context.Context, c *client.Client, args []string) error {
-			change, err := client.Call(ctx, c, api.ApplyProposal, api.Ref{ID: args[0]})
+			change, err := a.awaitLanding(ctx, c, api.ApplyProposal, args[0])
 			if err != nil {
 				return err
 			}

@@ -175,6 +175,7 @@ func (d *doctorVisit) checkAudit(context.Context) (string, error) {
 	if neverStarted(d.home) {
 		return "nothing has been logged yet", nil
 	}
+	defer d.working(checkingAudit)()
 	entries, err := audit.Verify(dir, d.secrets.Key("audit"))
 	return fmt.Sprintf("the chain is whole, up to entry %d", entries), err
 }

@@ -15,7 +15,9 @@ import (
 // table prints one line for each item, whatever its cells hold.
 func table[T any](a *app, header string, items []T, row func(T) []string) {
 	w := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, strings.ReplaceAll(header, " ", "\t"))
+	if header != "" {
+		_, _ = fmt.Fprintln(w, strings.ReplaceAll(header, " ", "\t"))
+	}
 	for _, item := range items {
 		cells := row(item)
 		for i, cell := range cells {
@@ -33,15 +35,23 @@ func (a *app) field(label, value string) {
 	}
 }
 
-// printJSON writes a value exactly, with JSON's own escapes for the characters
-// that a terminal would act on or hide.
 func (a *app) printJSON(value any) error {
+	text, err := terminalJSON(value)
+	if err == nil {
+		_, err = a.out.Write(text)
+	}
+	return err
+}
+
+// terminalJSON spells a value exactly, with JSON's own escapes for the characters
+// that a terminal would act on or hide.
+func terminalJSON(value any) ([]byte, error) {
 	var encoded, out bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(value); err != nil {
-		return err
+		return nil, err
 	}
 	for _, r := range encoded.String() {
 		if r < 0x7f || visible.Line(string(r)) == string(r) {
@@ -52,8 +62,7 @@ func (a *app) printJSON(value any) error {
 			fmt.Fprintf(&out, `\u%04x`, unit)
 		}
 	}
-	_, err := out.WriteTo(a.out)
-	return err
+	return out.Bytes(), nil
 }
 
 // orEmpty makes a slice marshal as an array, never as null.

@@ -16,14 +16,8 @@ import (
 
 func (s *Server) changeRoutes(mux *http.ServeMux) {
 	journal := s.Dispatcher.Journal
-	List(mux, api.ListChanges, func() ([]api.Change, error) {
-		history, err := journal.History()
-		return convert(history, publicChange), err
-	})
-	List(mux, api.ListProposals, func() ([]api.Proposal, error) {
-		proposals, err := journal.Proposals()
-		return convert(proposals, publicProposal), err
-	})
+	List(mux, api.ListChanges, change.ListChanges(journal, publicChange).List)
+	List(mux, api.ListProposals, change.ListProposals(journal, publicProposal).List)
 	Handle(mux, api.ShowChange, s.diff(journal.Diff))
 	Handle(mux, api.ShowProposal, s.diff(journal.ProposalDiff))
 	Handle(mux, api.Undo, s.Undo)

@@ -31,13 +31,14 @@ func (s *Server) status(ctx context.Context, _ api.None) (api.Status, error) {
 		return api.Status{Started: s.Started}, nil
 	}
 	d, config := s.Dispatcher, s.Sealed.Config
-	proposals, unlisted := d.Journal.Proposals()
+	proposals, unlisted := d.Journal.Waiting()
 	alerts, err := d.Alerts.List()
 	tools, unread := s.programs.Waiting()
 	return api.Status{
 		Started: s.Started, PID: os.Getpid(),
 		Provider: config.Provider, Model: config.Model, Sandbox: config.Sandbox, Workspaces: s.Agent.Workspaces,
-		Approvals: len(d.Desk.List()), Proposals: len(proposals), Alerts: len(alerts), Tools: len(tools), Warnings: s.Sealed.Unsealed(),
+		Approvals: len(d.Desk.List()), Proposals: proposals, Alerts: len(alerts), Tools: len(tools), Warnings: s.Sealed.Unsealed(),
+		Landing: d.Journal.Progress(),
 	}, errors.Join(unlisted, unread, err)
 }
 
