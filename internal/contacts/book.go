@@ -29,7 +29,19 @@ const (
 type Trust = api.TrustLevel
 
 // Book holds the contacts. It is safe for concurrent use.
-type Book struct{ DB *store.DB }
+type Book struct {
+	DB *store.DB
+	// Record, if set, hears of each of the owner's changes before it is committed.
+	// If it fails, nothing changes.
+	Record func(summary string, detail any) error
+}
+
+func (b *Book) record(summary string, detail any) error {
+	if b.Record == nil {
+		return nil
+	}
+	return b.Record(summary, detail)
+}
 
 func (b *Book) where(condition string, arguments ...any) ([]api.Contact, error) {
 	return store.List(b.DB, func(c *api.Contact) []any { return []any{&c.ID, store.JSON{Of: &c.Profile}, &c.Trust, &c.Imported} },
@@ -98,9 +110,14 @@ func (b *Book) Save(edit api.ContactEdit) (api.Contact, error) {
 			}
 		}
 		if edit.ID != "" {
-			return update(tx, id, profile)
+			err = update(tx, id, profile)
+		} else {
+			err = cmp.Or(insert(tx, id, profile, api.TrustNone, nil), checkSize(tx))
 		}
-		return cmp.Or(insert(tx, id, profile, api.TrustNone, nil), checkSize(tx))
+		if err != nil {
+			return err
+		}
+		return b.record("saved "+profile.Name, profile.Addresses)
 	}); err != nil {
 		return api.Contact{}, err
 	}

@@ -1,6 +1,7 @@
 package contacts
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -33,6 +34,19 @@ func names(t *testing.T, b *Book, query string) string {
 func standing(b *Book, address string) string {
 	known, trust := b.TrustOf(address)
 	return fmt.Sprint(known, " ", trust)
+}
+
+func TestAChangeThatCannotBeRecordedIsNotMade(t *testing.T) {
+	b := newBook(t)
+	ann, full := add(t, b, "Ann"), errors.New("the log is full")
+	b.Record = func(string, any) error { return full }
+	_, edited := b.Save(api.ContactEdit{ID: ann.ID, Profile: api.Profile{Name: "Anna"}})
+	_, added := b.Save(api.ContactEdit{Profile: api.Profile{Name: "Bob"}})
+	_, imported := b.Import(api.ContactImport{Profiles: []api.Profile{{Name: "Cy"}}, Trust: api.TrustTrusted})
+	for _, err := range []error{edited, added, imported} {
+		Want(t, fmt.Sprint(err), errors.Is(err, full), true)
+	}
+	Want(t, "the contacts", names(t, b, ""), "Ann")
 }
 
 func TestFindIgnoresCaseAndAccents(t *testing.T) {

@@ -27,7 +27,10 @@ func (b *Book) Import(batch api.ContactImport) (done api.ContactsImported, err e
 				return err
 			}
 		}
-		return checkSize(tx)
+		if err := checkSize(tx); err != nil || done.Added == 0 {
+			return err
+		}
+		return b.record(fmt.Sprintf("imported %d", done.Added), map[string]Trust{"trust": trust})
 	})
 	return done, err
 }

@@ -14,22 +14,25 @@ import (
 	contactstool "albert/internal/tool/contacts"
 )
 
-func (c *core) contacts() *contacts.Book { return &contacts.Book{DB: c.db} }
+func (c *core) contacts() *contacts.Book {
+	return &contacts.Book{DB: c.db, Record: func(summary string, detail any) error {
+		if _, err := c.audit.Append(audit.Entry{Kind: "contact", Summary: summary}, detail); err != nil {
+			return fmt.Errorf("write the audit log: %w", err)
+		}
+		return c.audit.Sync()
+	}}
+}
 
 func contactBook(c *core) (feature, error) {
 	book := c.contacts()
 
-	record := func(summary string, detail any) error {
-		_, err := c.audit.Append(audit.Entry{Kind: "contact", Summary: summary}, detail)
-		return err
-	}
 	// change applies to the contact that ref names.
 	change := func(ref, what string, apply func(id string) error) error {
 		contact, err := book.Get(ref)
 		if err != nil {
 			return err
 		}
-		if err := record(what+" "+contact.Profile.Name, contact.Profile.Addresses); err != nil {
+		if err := book.Record(what+" "+contact.Profile.Name, contact.Profile.Addresses); err != nil {
 			return err
 		}
 		return apply(contact.ID)
@@ -39,13 +42,7 @@ func contactBook(c *core) (feature, error) {
 			return book.Find(in.Query, contacts.MaxContacts)
 		})
 		server.Handle(mux, api.GetContact, func(_ context.Context, in api.Ref) (api.Contact, error) { return book.Get(in.ID) })
-		server.Handle(mux, api.SaveContact, func(_ context.Context, in api.ContactEdit) (api.Contact, error) {
-			saved, err := book.Save(in)
-			if err != nil {
-				return saved, err
-			}
-			return saved, record("saved "+saved.Profile.Name, saved.Profile.Addresses)
-		})
+		server.Handle(mux, api.SaveContact, func(_ context.Context, in api.ContactEdit) (api.Contact, error) { return book.Save(in) })
 		server.Act(mux, api.TrustContact, func(in api.ContactTrust) error {
 			if err := contacts.CheckTrust(in.Trust); err != nil {
 				return err
@@ -57,11 +54,7 @@ func contactBook(c *core) (feature, error) {
 			return contacts.ReadVCards(strings.NewReader(in.Text))
 		})
 		server.Handle(mux, api.ImportContacts, func(_ context.Context, in api.ContactImport) (api.ContactsImported, error) {
-			done, err := book.Import(in)
-			if err != nil || done.Added == 0 {
-				return done, err
-			}
-			return done, record(fmt.Sprintf("imported %d", done.Added), map[string]api.TrustLevel{"trust": in.Trust})
+			return book.Import(in)
 		})
 	}}, nil
 }
