@@ -56,6 +56,8 @@ type Approval struct {
 	Folder string `json:"folder,omitempty"`
 	// Grantable says that the answer may also grant Destinations to this tool.
 	Grantable bool `json:"grantable,omitempty"`
+	// Schedules says that a yes adds a job.
+	Schedules bool `json:"schedules,omitempty"`
 	// Always is a drafted rule for these Destinations, to append to the constitution.
 	Always  string    `json:"always,omitempty"`
 	Expires time.Time `json:"expires"`

@@ -115,6 +115,7 @@ func TestASuggestedJobTakesOneCardAndKeepsItsLabels(t *testing.T) {
 	ask, card := a.AskAndWait(Use("read_file", "path", "notes.txt"), suggest)
 	WantIn(t, fmt.Sprint(card.Details), "at 00:00 on day 29 of the month, in February (Europe/Berlin)", "-02-29 00:00 CET",
 		prompt, listed.Host+" (it may only fetch", "{Accounts none} {Recipients none} {Credentials none} {Web search no} {Always your folders, memory and contacts")
+	Want(t, "marked as adding a job", card.Schedules, true)
 	Want(t, "grantable", card.Grantable || card.Always != "", false)
 	Call(a, api.AnswerApproval, api.Answer{ID: card.ID, Approve: true, Grant: true})
 	WantOutcomes(t, ask.Turn(), "done done")

@@ -86,12 +86,15 @@ func (t *turn) askModel() (model.Reply, error) {
 	return reply, t.recordReply("agent", reply)
 }
 
-// recordReply logs a model's reply. Dispatch logs its calls.
+// recordReply logs a model's reply, with its reasoning. Dispatch logs its calls.
 func (t *turn) recordReply(role string, reply model.Reply) error {
 	summary := fmt.Sprintf("%s: %s, %s", role, wording.Plural(len(reply.Message.Calls), "call"), wording.Plural(reply.Usage.Output, "token"))
 	reply.Message.Calls, reply.Message.Native = nil, nil
 	reply.Model = t.agent.Dispatcher.Scrub(reply.Model)
-	return t.record("model", summary, reply)
+	return t.record("model", summary, struct {
+		model.Reply
+		Reasoning string `json:"reasoning,omitempty"`
+	}{reply, t.agent.Dispatcher.Scrub(reply.Reasoning)})
 }
 
 func (t *turn) conclude(reply model.Reply) error {
@@ -149,13 +152,13 @@ func (t *turn) runStep() error {
 	if err := errors.Join(stop, err, t.save(conversation.Progress{Messages: messages, Told: told})); err != nil {
 		return err
 	}
-	return errors.Join(t.explainHiddenFiles(s), t.loops.endStep())
+	return errors.Join(t.explainHiddenFiles(results), t.loops.endStep())
 }
 
 // explainHiddenFiles tells the owner why a command may have missed a file. It
 // waits for a command, which has paid for the walk through the workspace.
-func (t *turn) explainHiddenFiles(s *step) error {
-	if !slices.ContainsFunc(s.Requests, func(r dispatch.Request) bool { return r.Tool == "shell" }) {
+func (t *turn) explainHiddenFiles(results []dispatch.Result) error {
+	if !slices.ContainsFunc(results, func(r dispatch.Result) bool { return r.Effects.Command }) {
 		return nil
 	}
 	d := t.agent.Dispatcher

@@ -123,6 +123,8 @@ type Result struct {
 	Line   api.Call
 	Text   string
 	Images []model.Image
+	// Effects are the call's as it was last described.
+	Effects gate.Effects
 }
 
 // Stop is a reason to end a turn in which nothing went wrong with Albert.
@@ -170,7 +172,7 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 			err = d.record(c, kindResult)
 		}
 		stop = cmp.Or(stop, err)
-		results = append(results, Result{c.line, c.text, c.images})
+		results = append(results, Result{c.line, c.text, c.images, c.action.Effects})
 	}
 	return results, stop
 }

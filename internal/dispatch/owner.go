@@ -26,7 +26,7 @@ func (d *Dispatcher) card(c *call) api.Approval {
 		Rule: c.decision.Rule, Reason: c.decision.Reason,
 		Reads: names(effects.Reads), Writes: names(effects.Writes), Credentials: effects.Credentials,
 		Flags: judge.Flags(c.line.Arguments), Labels: c.turn.Labels.Names(), Folder: d.grantable(c),
-		Content:   c.frozen.Digest,
+		Content: c.frozen.Digest, Schedules: effects.Schedules,
 		Grantable: c.decision.Rule == "destination" && len(effects.Credentials) == 0,
 	}
 	if c.action.Outbox {

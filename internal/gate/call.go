@@ -94,6 +94,8 @@ type Effects struct {
 	Accounts []string `json:"accounts,omitempty"`
 	// Schedules marks a call that sets up a job.
 	Schedules bool `json:"schedules,omitempty"`
+	// Command marks a call that runs a program over the folders in Reads.
+	Command bool `json:"command,omitempty"`
 	// Fetch marks a call that only asks its sites for something to read.
 	Fetch bool `json:"fetch,omitempty"`
 	// Memo marks a change that only stores a memory or a reminder for the owner.

@@ -105,6 +105,8 @@ type Reply struct {
 	Model string `json:"model"`
 	Stop  Stop   `json:"stop"`
 	Usage Usage  `json:"usage"`
+	// Reasoning is what the provider showed of the model's thinking. It is only for the audit log.
+	Reasoning string `json:"-"`
 }
 
 // Usage counts tokens. Input leaves out those read from the provider's cache.

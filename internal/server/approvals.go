@@ -35,7 +35,7 @@ func (s *Server) answer(ctx context.Context, answer api.Answer) error {
 
 func (s *Server) checkAnswer(ctx context.Context, card api.Approval, answer api.Answer) error {
 	// A card is no way round the access that widening folders or adding a job needs.
-	if answer.Grant && card.Folder != "" || answer.Approve && card.Tool == "suggest_job" {
+	if answer.Grant && card.Folder != "" || answer.Approve && card.Schedules {
 		if err := permit(ctx, api.Admin); err != nil {
 			return err
 		}

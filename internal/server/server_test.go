@@ -101,7 +101,7 @@ func TestOnlyAFreshLoginGrantsAFolderOnACard(t *testing.T) {
 }
 
 func TestOnlyAFreshLoginApprovesASuggestedJob(t *testing.T) {
-	stale, card := WithCaller(t.Context(), Caller{Access: api.Owner}), api.Approval{Tool: "suggest_job"}
+	stale, card := WithCaller(t.Context(), Caller{Access: api.Owner}), api.Approval{Schedules: true}
 	if (&Server{}).checkAnswer(stale, card, api.Answer{Approve: true}) == nil {
 		t.Error("a stale login may approve it")
 	}

@@ -23,6 +23,8 @@ const (
 type Reply struct {
 	Text  string
 	Calls []Call
+	// Reasoning goes out before the text.
+	Reasoning string
 	// Status, when not 0 or 200, makes the reply an HTTP error with Text as its message.
 	Status int
 	// Model is the name to answer by, if not the one that was asked for.

@@ -76,6 +76,9 @@ func (s stream) send(request Request, reply Reply) {
 	s.model = cmp.Or(reply.Model, request.Model)
 	s.w.Header().Set("Content-Type", "text/event-stream")
 	s.delta(object{"role": "assistant", "content": ""})
+	if reply.Reasoning != "" {
+		s.delta(object{"reasoning_content": reply.Reasoning})
+	}
 	for _, fragment := range fragments(reply.Text) {
 		s.delta(object{"content": fragment})
 	}

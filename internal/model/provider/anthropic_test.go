@@ -55,7 +55,7 @@ func TestAnthropicThinkingReturnsInOrder(t *testing.T) {
 	r.ask(answer(t, hello, reply))
 	reply.Message.Native = nil
 	equal(t, "reply", reply, model.Reply{
-		Model: "m-1", Stop: model.Finished, Usage: model.Usage{Input: 15, Cached: 100, Output: 42},
+		Model: "m-1", Stop: model.Finished, Usage: model.Usage{Input: 15, Cached: 100, Output: 42}, Reasoning: "a < b",
 		Message: model.Message{Role: model.Assistant, Text: "Één two", Calls: []model.Call{
 			{ID: "a", Name: "t", Arguments: `{"n":1}`}, {ID: "b", Name: "t", Arguments: `{}`},
 		}},
@@ -77,6 +77,7 @@ func TestAnthropicUnstreamedStops(t *testing.T) {
 		"refusal":                       {Stop: model.Refused},
 	} {
 		want.Model, want.Message.Role, want.Usage = "m-1", model.Assistant, model.Usage{Input: 3, Output: 4}
+		want.Reasoning = "unsigned"
 		r := newRig(t, anthropicName, say(`{"type":"message","model":"m-1","stop_reason":"`+reason+`","usage":{"input_tokens":3,"output_tokens":4},
 			"content":[{"type":"thinking","thinking":"unsigned"},{"type":"text","text":"So"},{"type":"tool_use","id":"a","name":"t","input":{"n":1}}]}`))
 		equal(t, reason, r.ask(hello), want)

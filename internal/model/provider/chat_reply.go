@@ -156,6 +156,7 @@ func chatStop(reason string) model.Stop {
 
 func (d *chatDecoder) delta(delta chatDelta, whole bool) {
 	d.extend(thoughtKind, delta.Thought)
+	d.musing.WriteString(delta.Reasoning)
 	d.size += len(delta.Reasoning)
 	if len(delta.Details) > 0 {
 		d.only(reasoningKind) // takes its place ahead of what it leads to

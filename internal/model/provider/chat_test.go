@@ -156,3 +156,10 @@ func TestChatThoughtsAreKeptAndNotShown(t *testing.T) {
 	r.ask(answer(t, hello, r.ask(hello)))
 	equal(t, "returned", strings.Contains(r.last().body, `"content":"Hi","reasoning_content":"Hmm"`), true)
 }
+
+func TestReasoningIsGivenOnceUnderEitherName(t *testing.T) {
+	for _, fields := range []string{`"reasoning":"Hmm"`, `"reasoning_content":"Hmm"`, `"reasoning":"Hmm","reasoning_content":"Hmm"`} {
+		r := newRig(t, compatibleName, say(sse(`{"choices":[{"delta":{`+fields+`}}]}`)+sayingHi[compatibleName].start+sse(chatDone)))
+		equal(t, fields, r.ask(hello).Reasoning, "Hmm")
+	}
+}

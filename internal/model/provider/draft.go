@@ -26,6 +26,7 @@ type draft struct {
 	parts   []*part
 	size    int
 	refusal strings.Builder
+	musing  strings.Builder // reasoning that no server wants back
 	model   string
 	usage   model.Usage
 	stop    model.Stop // set once the model has stopped for good
@@ -94,7 +95,7 @@ func (d *draft) refuse(words string) {
 }
 
 func (d *draft) reply(past history, requestBytes int) model.Reply {
-	reply := model.Reply{Model: d.model, Stop: cmp.Or(d.stop, model.Finished)}
+	reply := model.Reply{Model: d.model, Stop: cmp.Or(d.stop, model.Finished), Reasoning: d.reasoning()}
 	if reply.Stop == model.Refused || d.refusal.Len() > 0 {
 		// What came before a refusal is no answer, and must not be acted on.
 		reply.Stop, reply.Message = model.Refused, model.Message{Role: model.Assistant, Text: d.refusal.String()}
@@ -108,6 +109,17 @@ func (d *draft) reply(past history, requestBytes int) model.Reply {
 		reply.Usage = model.Usage{Input: requestBytes / bytesPerToken, Output: written/bytesPerToken + 1}
 	}
 	return reply
+}
+
+// reasoning gives the thinking that came as readable text. Some servers send it under two names.
+func (d *draft) reasoning() string {
+	var thoughts []string
+	for _, p := range d.parts {
+		if (p.kind == thoughtKind || p.kind == reasoningKind) && p.content.Len() > 0 {
+			thoughts = append(thoughts, p.content.String())
+		}
+	}
+	return cmp.Or(strings.Join(thoughts, "\n\n"), d.musing.String())
 }
 
 func (d *draft) message(past history) model.Message {

@@ -30,7 +30,7 @@ func TestOllamaReply(t *testing.T) {
 	equal(t, "thinking is returned", strings.Contains(r.last().body, `"thinking":"Hmm"`), true)
 	reply.Message.Native = nil
 	equal(t, "reply", reply, model.Reply{
-		Model: "m", Stop: model.Finished, Usage: model.Usage{Input: 20, Output: 7},
+		Model: "m", Stop: model.Finished, Usage: model.Usage{Input: 20, Output: 7}, Reasoning: "Hmm",
 		Message: model.Message{Role: model.Assistant, Text: "So", Calls: []model.Call{
 			{ID: "a", Name: "t", Arguments: `{"n":1}`}, {ID: "b", Name: "t", Arguments: `{}`},
 		}},

@@ -90,7 +90,7 @@ func (s shell) describe(scope tool.Scope, args arguments) (tool.Action, error) {
 	}
 	return tool.Action{
 		Effects: gate.Effects{
-			Declared: true, Undoable: true, Reads: reads, Labels: gate.Private | gate.Untrusted,
+			Declared: true, Command: true, Undoable: true, Reads: reads, Labels: gate.Private | gate.Untrusted,
 			Irreversible: network.granted(), Destinations: network.destinations, Credentials: network.request.Credentials,
 		},
 		Summary:   args.Command,

@@ -92,7 +92,7 @@ func (f fixture) run(ctx context.Context, args arguments) (tool.Result, error) {
 func TestDescribe(t *testing.T) {
 	f := newFixture(t)
 	action, err := f.describe(arguments{Command: "make"})
-	want := gate.Effects{Declared: true, Undoable: true, Labels: gate.Private | gate.Untrusted, Reads: []layer.Path{
+	want := gate.Effects{Declared: true, Command: true, Undoable: true, Labels: gate.Private | gate.Untrusted, Reads: []layer.Path{
 		{Name: f.work, Layer: layer.Workspace, Root: f.work}, {Name: f.docs, Layer: layer.Reference, Root: f.docs},
 	}}
 	if err != nil || !reflect.DeepEqual(action.Effects, want) || action.Effects.Tier() != 2 || !action.Contained {
