@@ -164,6 +164,22 @@ func TestTheOwnerCuratesMemory(t *testing.T) {
 	WantNotIn(t, everythingIn(a.Home), "Lisbon")
 }
 
+func TestAForgottenSentenceComesBackOnlyIfTypedAgain(t *testing.T) {
+	a := start(t)
+	const sentence = "My locker code is 4711."
+	first := askTyping(a, "Hello there. "+sentence, "", remember(sentence))
+	say := func(text string, script ...modeltest.Reply) api.Turn {
+		a.Model.Script(script...)
+		return a.Start("albert", "", "ask", "--json", "--conversation", first.Conversation, text).Turn()
+	}
+	say("I take my tea black.")
+	a.Run("memory", "forget", memories(a)[0].ID)
+	WantOutcomes(t, say("Go on.", remember(sentence), remember("Hello there. "+sentence), remember("I take my tea black.")), "failed failed done")
+	WantNotIn(t, a.Run("memory", "list"), "4711")
+	WantOutcomes(t, say(sentence, remember(sentence)), "done")
+	WantIn(t, a.Run("memory", "list", "--trust", "high"), sentence)
+}
+
 func TestAProgramGetsNoMemoryWithoutARule(t *testing.T) {
 	a := start(t)
 	a.Run("memory", "add", "My locker code is 4711.")

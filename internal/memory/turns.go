@@ -98,6 +98,40 @@ func hideTurns(tx *sql.Tx, e Entry) error {
 	return nil
 }
 
+// Forgotten reports whether the last message of a conversation that has a sentence
+// is one that Forget took out of the search. Typing it again lifts that.
+func (b *Book) Forgotten(conversation, sentence string) (bool, error) {
+	if err := b.loadIndex(); err != nil {
+		return false, err
+	}
+	type message struct {
+		text   string
+		hidden bool
+	}
+	said, err := store.List(b.db, func(m *message) []any { return []any{&m.text, &m.hidden} },
+		`SELECT t.turn ->> 'text', p.waiting IS 0 AND NOT EXISTS (SELECT 1 FROM `+string(turnShelf)+` WHERE rowid = p.position)
+		FROM turns t LEFT JOIN past_turns p ON p.turn = t.id WHERE t.conversation = ? ORDER BY t.rowid DESC`, conversation)
+	for _, m := range said {
+		if _, found := OwnSentence(sentence, []string{m.text}); found {
+			return m.hidden, nil
+		}
+	}
+	return false, err
+}
+
+// Unindex takes every turn of a conversation out of the search.
+func (b *Book) Unindex(conversation string) error {
+	const turns = `SELECT id FROM turns WHERE conversation = ?`
+	return b.write(func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`DELETE FROM `+string(turnShelf)+` WHERE rowid IN
+			(SELECT position FROM past_turns WHERE turn IN (`+turns+`))`, conversation); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`UPDATE past_turns SET waiting = 0 WHERE turn IN (`+turns+`)`, conversation)
+		return err
+	})
+}
+
 // entry shows the turn as a low-trust memory with its conversation's labels.
 func (p *pastTurn) entry(terms []string) Entry {
 	labels := p.labels.Raise(gate.Private)

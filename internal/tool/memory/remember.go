@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"albert/internal/gate"
@@ -14,6 +16,9 @@ const rememberName = "remember"
 var rememberSchema = tool.Object(`"text":{"type":"string"},"pending":{"type":"boolean"}`, `"text"`)
 
 var storing = gate.Effects{Declared: true, Memo: true}
+
+var errForgotten = errors.New("nothing was stored: the owner has since had words of that message forgotten. " +
+	"Do not store it in other words; the owner can type it again")
 
 type note struct {
 	Text    string `json:"text"`
@@ -56,9 +61,14 @@ func draftOf(scope tool.Scope, text string, pending bool) memory.Draft {
 	return draft
 }
 
-// remember stores a draft. Its answer depends on nothing in the book, so it
+// remember stores a draft. Its answer depends on no entry in the book, so it
 // tells no one what is there already.
 func (k *Keeper) remember(ctx context.Context, scope tool.Scope, draft memory.Draft, judged string) (tool.Result, error) {
+	if draft.Trusted {
+		if forgotten, err := k.Book.Forgotten(scope.Conversation, draft.Text); forgotten || err != nil {
+			return tool.Result{}, cmp.Or(err, errForgotten)
+		}
+	}
 	if !memory.Same(draft.Text, judged) {
 		// The judge has read only a part of what would be stored.
 		whole := memory.Entry{Version: memory.Version{Text: draft.Text}, Pending: draft.Pending}
