@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	newCommand  = "/new"
-	stopCommand = "/stop"
-	undoCommand = "/undo"
+	newCommand       = "/new"
+	stopCommand      = "/stop"
+	undoCommand      = "/undo"
+	remindersCommand = "/reminders"
 )
 
 func help() []string {
@@ -24,6 +25,7 @@ func help() []string {
 		"/new starts a new conversation.",
 		"/stop ends the running turn, and drops the messages that wait.",
 		"/undo takes back this conversation's last change to your files.",
+		"/reminders lists the reminders that wait, and says how to cancel one.",
 		"A model's words stand behind │ or ┆. Receipts and cards are messages of their own.",
 	}
 }
@@ -31,7 +33,7 @@ func help() []string {
 // command gives the command that the owner typed, if the message is one.
 func (m Incoming) command() (name, argument string) {
 	words := strings.Fields(strings.ToLower(m.Text))
-	known := []string{newCommand, stopCommand, undoCommand, "/help", "/start", "/pair"}
+	known := []string{newCommand, stopCommand, undoCommand, remindersCommand, "/help", "/start", "/pair"}
 	if m.File != nil || len(words) == 0 || !slices.Contains(known, words[0]) {
 		return "", ""
 	}
@@ -43,6 +45,12 @@ func (l *Line) run(ctx context.Context, s stored, command, argument string) erro
 	switch command {
 	case undoCommand:
 		return l.undo(ctx, s, argument)
+	case remindersCommand:
+		answer, err := l.reminders(argument)
+		if err != nil {
+			return err
+		}
+		return l.finish(s, answer)
 	case newCommand:
 		if _, err := l.Courier.db.Exec(`UPDATE channel_pairings SET conversation = '', briefing = '' WHERE channel = ?`, string(l.Name)); err != nil {
 			return err
@@ -55,8 +63,14 @@ func (l *Line) run(ctx context.Context, s stored, command, argument string) erro
 	return l.finish(s, remark(help()...))
 }
 
+func (l *Line) autonomy() gate.Autonomy { return l.Agent.Dispatcher.Policy.Channels[l.Name] }
+
+func (l *Line) mayChange() bool {
+	return l.autonomy() == gate.Full || l.autonomy() == gate.AskBeforeChanges
+}
+
 func (l *Line) undo(ctx context.Context, s stored, id string) error {
-	if may := l.Agent.Dispatcher.Policy.Channels[l.Name]; may != gate.Full && may != gate.AskBeforeChanges {
+	if !l.mayChange() {
 		return l.finish(s, remark("The constitution lets this channel change nothing. Run `albert undo` instead."))
 	}
 	if id == "" {

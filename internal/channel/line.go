@@ -29,11 +29,12 @@ type Options struct {
 	// Listen, if set, is the address at which webhooks arrive.
 	Listen string
 	// Window, if set, is how long after the owner's last message the messenger delivers.
-	Window  time.Duration
-	Courier *Courier
-	Agent   *agent.Agent
-	Undo    func(context.Context, api.Ref) (api.Change, error)
-	Warn    func(error)
+	Window    time.Duration
+	Courier   *Courier
+	Agent     *agent.Agent
+	Undo      func(context.Context, api.Ref) (api.Change, error)
+	Reminders Reminders
+	Warn      func(error)
 }
 
 // Line is a channel at work.

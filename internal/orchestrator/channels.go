@@ -79,6 +79,7 @@ func (b *switchboard) start() (func(), error) {
 		options := channel.Options{
 			Name: gate.Channel(settings.Messenger), Channel: openMessenger(settings, b.core.sealed.Secrets.Get), Listen: settings.Listen,
 			Courier: b.courier, Agent: b.core.agent, Undo: b.server.Undo, Warn: b.core.warn,
+			Reminders: channel.Reminders{List: b.core.reminders, Cancel: b.core.scheduler.CancelReminder},
 		}
 		if settings.Messenger == api.WhatsApp {
 			options.Window = whatsapp.Window

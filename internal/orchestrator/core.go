@@ -52,7 +52,8 @@ type core struct {
 	builds     *buildcache.Cache
 	book       *memory.Book // made by memory
 	chores     []jobs.Chore
-	stays      bool // as Options.Web says
+	scheduler  *jobs.Scheduler // made by scheduledJobs
+	stays      bool            // as Options.Web says
 	fetcher    *web.Fetcher
 	webOrigins []string
 	warn       func(error)

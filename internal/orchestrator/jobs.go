@@ -23,6 +23,7 @@ func scheduledJobs(c *core) (feature, error) {
 	scheduler := jobs.New(jobs.Options{
 		DB: c.db, Audit: c.audit, Deliver: c.courier().Deliver, Scrub: c.sealed.Secrets.Scrub, Clock: time.Now, Warn: c.warn,
 	})
+	c.scheduler = scheduler
 	complete := func(job api.NewJob) (api.NewJob, error) { return c.completeJob(c.registry, job) }
 	planner := schedule.Planner{
 		Jobs: scheduler, Zone: c.zone, Complete: complete, Staying: c.stays,
@@ -52,6 +53,14 @@ func (c *core) onOwnersClock(t time.Time) time.Time {
 	return t
 }
 
+func (c *core) reminders() ([]api.Reminder, error) {
+	waiting, err := c.scheduler.Reminders()
+	for i, reminder := range waiting {
+		waiting[i].Due = c.onOwnersClock(reminder.Due)
+	}
+	return waiting, err
+}
+
 func (c *core) jobRoutes(mux *http.ServeMux, s *jobs.Scheduler, complete func(api.NewJob) (api.NewJob, error)) {
 	server.List(mux, api.ListJobs, func() ([]api.Job, error) {
 		listed, err := s.List()
@@ -74,13 +83,7 @@ func (c *core) jobRoutes(mux *http.ServeMux, s *jobs.Scheduler, complete func(ap
 	server.Act(mux, api.ResumeJob, func(job api.Ref) error { return s.Resume(job.ID) })
 	server.Handle(mux, api.RunJob, func(ctx context.Context, job api.Ref) (api.JobRun, error) { return s.RunNow(ctx, job.ID) })
 	server.Handle(mux, api.ListJobRuns, func(_ context.Context, job api.Ref) ([]api.JobRun, error) { return s.Runs(job.ID) })
-	server.List(mux, api.ListReminders, func() ([]api.Reminder, error) {
-		waiting, err := s.Reminders()
-		for i, reminder := range waiting {
-			waiting[i].Due = c.onOwnersClock(reminder.Due)
-		}
-		return waiting, err
-	})
+	server.List(mux, api.ListReminders, c.reminders)
 	server.Act(mux, api.CancelReminder, func(reminder api.Ref) error { return s.CancelReminder(reminder.ID) })
 	server.Handle(mux, api.AwaitReminders, func(ctx context.Context, fired api.FiredAfter) ([]api.Reminder, error) {
 		return s.AwaitReminders(ctx, fired.After)
