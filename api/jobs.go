@@ -45,6 +45,10 @@ type NewJob struct {
 	Send bool `json:"send,omitempty"`
 	// Search allows web search, and fetching the links that it finds.
 	Search bool `json:"search,omitempty"`
+	// Attempts is how often a slot is tried if its runs fail having only read: 1 to 10, by default 3.
+	Attempts int `json:"attempts,omitempty"`
+	// PauseAfter is how many slots in a row may fail before the job is paused: 1 to 1,000, by default 3.
+	PauseAfter int `json:"pause_after,omitempty"`
 	// Paused adds the job without letting it come due.
 	Paused bool `json:"paused,omitempty"`
 	// Imported says that the owner did not type the prompt, which makes it untrusted.

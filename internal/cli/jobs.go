@@ -77,10 +77,15 @@ func (a *app) addJobCommand() *cobra.Command {
 	flags.StringSliceVar(&job.Credentials, "credential", nil, "a secret that its commands may use, with that secret's hosts and --send (repeatable)")
 	flags.BoolVar(&job.Send, "send", false, "let it also send forms to its sites, and use commands and tools that reach them")
 	flags.BoolVar(&job.Search, "search", false, "let it search the web")
+	flags.IntVar(&job.Attempts, "attempts", 3, "try a slot up to `N` times, if its runs fail having only read")
+	flags.IntVar(&job.PauseAfter, "pause-after", 3, "pause it once `N` slots in a row have failed")
 	flags.BoolVar(&job.Paused, "paused", false, "add it as paused")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if job.Name == "" || job.Cron == "" {
 			return misuse(cmd, errors.New("a job needs --name and --cron"))
+		}
+		if job.Attempts < 1 || job.PauseAfter < 1 {
+			return misuse(cmd, errors.New("--attempts and --pause-after start at 1"))
 		}
 		return nil
 	}
@@ -109,6 +114,7 @@ func (a *app) printJob(job api.Job) {
 	for _, term := range jobs.Terms(*job.Settings) {
 		a.field(term.Name, term.Text)
 	}
+	a.field("On failure", jobs.OnFailure(*job.Settings))
 	if job.Suggested {
 		a.field("Written by", "the agent")
 	}

@@ -22,6 +22,8 @@ const (
 	maxNameChars   = 64
 	maxPromptChars = 20_000
 	maxListed      = 100
+	maxAttempts    = 10
+	maxPauseAfter  = 1000
 	// toAlerts is the channel that keeps results off the phone.
 	toAlerts = "alerts"
 )
@@ -51,6 +53,10 @@ func normalise(job api.NewJob, now time.Time) (api.NewJob, cron.Schedule, error)
 		err = fmt.Errorf("the prompt is over the limit of %d characters; keep the details in a file and name it", maxPromptChars)
 	case job.Channel != "" && job.Channel != toAlerts && !gate.Channel(job.Channel).IsMessenger():
 		err = fmt.Errorf("results cannot go to %.20q; choose telegram, whatsapp or alerts", job.Channel)
+	case job.Attempts < 0 || job.Attempts > maxAttempts:
+		err = fmt.Errorf("a slot can have 1 to %d attempts", maxAttempts)
+	case job.PauseAfter < 0 || job.PauseAfter > maxPauseAfter:
+		err = fmt.Errorf("a job can be paused after 1 to %d failed slots", maxPauseAfter)
 	default:
 		asGiven := func(name string) (string, error) { return name, nil }
 		err = cmp.Or(tidy(&job.Sites, siteName), tidy(&job.Recipients, recipientName), tidy(&job.Accounts, asGiven), tidy(&job.Credentials, asGiven))

@@ -17,22 +17,31 @@ import (
 	"albert/internal/gate"
 	"albert/internal/home"
 	"albert/internal/store"
+	"albert/internal/wording"
 )
 
 const (
 	// runLimit is how long one attempt may take.
 	runLimit = 30 * time.Minute
 	// breakerFailures is how many slots in a row may fail before their job is paused.
+	// A job can set that, and its attempts.
 	breakerFailures = 3
+	usualAttempts   = 3
 )
 
-// retryPauses are the waits before the second attempt and the third.
+// retryPauses are the waits before the second attempt, and before each later one.
 var retryPauses = [...]time.Duration{time.Minute, 5 * time.Minute}
 
 var (
 	errRemoved = errors.New("the job was removed")
 	errTooLong = errors.New("it ran for 30 minutes, which is the limit")
 )
+
+// OnFailure says in words what a job does when it fails.
+func OnFailure(job api.NewJob) string {
+	return fmt.Sprintf("%s a slot; paused after %s in a row",
+		wording.Plural(cmp.Or(job.Attempts, usualAttempts), "attempt"), wording.Plural(cmp.Or(job.PauseAfter, breakerFailures), "failed slot"))
+}
 
 func firstAttempt(slot time.Time) api.JobRun {
 	return api.JobRun{State: api.SlotRunning, Slot: slot, Slots: 1, Attempts: 1, Turn: home.NewID()}
@@ -111,8 +120,8 @@ func failure(reason string) ending {
 // carryOut takes a run from its first step to its report.
 func (s *Scheduler) carryOut(ctx context.Context, d definition, r *run, first func(context.Context, definition, *run) ending) error {
 	end := first(ctx, d, r)
-	for end.again && !r.Manual && r.Attempts <= len(retryPauses) {
-		r.RetryAt, r.Reason = s.now().Add(retryPauses[r.Attempts-1]), end.Error
+	for end.again && !r.Manual && r.Attempts < cmp.Or(d.Settings.Attempts, usualAttempts) {
+		r.RetryAt, r.Reason = s.now().Add(retryPauses[min(r.Attempts, len(retryPauses))-1]), end.Error
 		if err := s.save(r); err != nil {
 			s.Warn(err)
 			break
@@ -232,9 +241,10 @@ func (s *Scheduler) settle(d definition, r *run, turn api.Turn) error {
 		r.State, j.failures, notice.Title = api.SlotRun, 0, fmt.Sprintf("The job %s (%s)", r.Job, When(r.Slot))
 	case r.Manual:
 	default:
-		if j.failures++; j.failures >= breakerFailures && j.paused == "" {
-			j.paused = fmt.Sprintf("It failed %d times in a row.", j.failures)
-			notice.Title = fmt.Sprintf("The job %s failed %d times in a row and is paused. To go on: albert jobs resume %[1]s", r.Job, j.failures)
+		if j.failures++; j.failures >= cmp.Or(j.Settings.PauseAfter, breakerFailures) && j.paused == "" {
+			times := wording.Plural(j.failures, "time")
+			j.paused = "It failed " + times + " in a row."
+			notice.Title = fmt.Sprintf("The job %s failed %s in a row and is paused. To go on: albert jobs resume %[1]s", r.Job, times)
 		}
 	}
 	if turn.ID != "" {

@@ -177,6 +177,24 @@ func TestTheBreakerPausesAJobUntilItIsResumed(t *testing.T) {
 	})
 }
 
+func TestAJobSetsItsOwnAttemptsAndBreaker(t *testing.T) {
+	for attempts, want := range map[int]string{1: "failed", 5: "failed x5"} {
+		inRig(t, func(r *rig) {
+			r.outcome.State = api.TurnFailed
+			_, err := r.Add(api.NewJob{Name: "job", Cron: "0 * * * *", Zone: "UTC", Prompt: "Go.", Attempts: attempts, PauseAfter: 1}, Author{})
+			hometest.Must(r.t, err)
+			r.pass(day)
+			r.wantRecord("job", "1 01:00 "+want)
+			r.wantTold("failed 1 time in a row and is paused")
+		})
+	}
+	for _, job := range []api.NewJob{{Attempts: -1}, {Attempts: maxAttempts + 1}, {PauseAfter: -1}, {PauseAfter: maxPauseAfter + 1}} {
+		if job.Name, job.Cron, job.Prompt = "job", "@daily", "Go."; Check(job) == nil {
+			t.Errorf("%+v was accepted", job)
+		}
+	}
+}
+
 func TestNoRestartRunsASlotTwiceOrLosesItsNotice(t *testing.T) {
 	for name, tc := range map[string]struct {
 		meanwhile func(*rig)

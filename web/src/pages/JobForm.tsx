@@ -7,9 +7,10 @@ import { Field } from "../ui/Field";
 
 const texts = { name: "", cron: "", zone: "", prompt: "", channel: "" };
 const lists = { sites: "", accounts: "", recipients: "", credentials: "" };
-const blank = { ...texts, ...lists, send: false, search: false };
+const counts = { attempts: "3", pause_after: "3" };
+const blank = { ...texts, ...lists, ...counts, send: false, search: false };
 
-type Text = keyof typeof texts | keyof typeof lists;
+type Text = keyof typeof texts | keyof typeof lists | keyof typeof counts;
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
@@ -25,6 +26,8 @@ export function JobForm() {
       accounts: words(draft.accounts),
       recipients: words(draft.recipients),
       credentials: words(draft.credentials),
+      attempts: Number(draft.attempts),
+      pause_after: Number(draft.pause_after),
     };
     add.mutate(job, { onSuccess: () => setDraft({ ...blank, zone: draft.zone }) });
   }
@@ -35,6 +38,11 @@ export function JobForm() {
   const line = (key: Text, label: string, hint: string, required = false) => (
     <Field label={label} hint={hint}>
       {(control) => <input {...control} {...bound(key)} className="mono" required={required} />}
+    </Field>
+  );
+  const count = (key: keyof typeof counts, label: string, hint: string, max: number) => (
+    <Field label={label} hint={hint}>
+      {(control) => <input {...control} {...bound(key)} type="number" min={1} max={max} required />}
     </Field>
   );
   const check = (key: "send" | "search", label: string) => (
@@ -67,6 +75,10 @@ export function JobForm() {
         {line("accounts", "Accounts", "Mail and calendar accounts that it may open")}
         {line("recipients", "Recipients", "Addresses that it may write to")}
         {line("credentials", "Credentials", "Secrets for its commands, which may then send to their hosts")}
+      </div>
+      <div className="fields">
+        {count("attempts", "Attempts", "For each slot, if its runs fail having only read", 10)}
+        {count("pause_after", "Failure limit", "It is paused once this many slots in a row have failed", 1000)}
       </div>
       {check("send", "It may also send forms to its sites, and use commands and tools that reach them")}
       {check("search", "It may search the web")}
