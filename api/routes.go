@@ -22,12 +22,14 @@ var (
 	FindConversations = Route[Document, []Conversation]{"/v1/conversations/find", Owner}
 	// RenameConversation gives a conversation another title.
 	RenameConversation = Route[Title, None]{"/v1/conversations/rename", Owner}
+	// DeleteConversation deletes a conversation that is not running. The audit log keeps its entries.
+	DeleteConversation = Route[Ref, None]{"/v1/conversations/delete", Owner}
 	// ReadDocument gives the text of a PDF, docx or xlsx file, to attach to a message.
 	ReadDocument = Route[Upload, Attachment]{"/v1/attachments/read", Owner}
 
 	// ListApprovals lists the approvals that wait for the owner, oldest first.
 	ListApprovals = Route[None, []Approval]{"/v1/approvals/list", Owner}
-	// AnswerApproval answers one approval, once. One that grants a folder needs Admin.
+	// AnswerApproval answers one approval, once. One that grants a folder or adds a job needs Admin.
 	AnswerApproval = Route[Answer, None]{"/v1/approvals/answer", Owner}
 	// ListGrants lists the grants in force.
 	ListGrants = Route[None, []Grant]{"/v1/grants/list", Owner}

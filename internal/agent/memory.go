@@ -17,6 +17,8 @@ type Memory interface {
 	// Pending gives the things to do later that pass the judge again, and for the
 	// owner a notice of each that does not.
 	Pending(ctx context.Context, scope tool.Scope) (text string, notices []string, err error)
+	// Unindex takes a conversation out of what can be recalled.
+	Unindex(conversation string) error
 }
 
 // memoryScope gives memory about a sixteenth of the model's context at most.

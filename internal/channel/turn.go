@@ -72,6 +72,9 @@ func (l *Line) begin(ctx context.Context, s stored) (api.Turn, error) {
 	if err != nil {
 		return api.Turn{}, err
 	}
+	if _, err := l.Agent.Conversations.Get(p.conversation); isRefusal(err) {
+		p.conversation = "" // the owner has deleted it
+	}
 	request.Conversation = p.conversation
 	if p.briefing != "" {
 		request.Attachments = append(request.Attachments, api.Attachment{Name: "the reply of a job, or about a mail, that the owner was last sent", Text: p.briefing})

@@ -73,5 +73,7 @@ func (a *app) conversationsCommand() *cobra.Command {
 			return nil
 		})
 	jsonFlag(show, &asJSON)
-	return group("conversations", "List and read past conversations", list, show)
+	return group("conversations", "List, read and delete past conversations", list, show,
+		a.command("delete ID", "Delete a conversation; its memories and audit entries stay",
+			"albert conversations delete k3f7q2m5x6ab", a.onRef(api.DeleteConversation, "Deleted")))
 }

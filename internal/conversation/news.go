@@ -16,9 +16,9 @@ type News struct {
 	Calls []api.Call `json:"calls,omitempty"`
 }
 
-const insertNews = `INSERT INTO news (conversation, news) VALUES (?, ?)`
+const insertNews = `INSERT INTO news (conversation, news) SELECT id, ?2 FROM conversations WHERE id = ?1`
 
-// Tell leaves news for a conversation.
+// Tell leaves news for a conversation, unless it has been deleted.
 func (s Store) Tell(conversation string, news News) error {
 	_, err := s.DB.Exec(insertNews, conversation, store.JSON{Of: news})
 	return err

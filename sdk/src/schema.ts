@@ -105,6 +105,8 @@ export type Approval = {
   folder?: string;
   /** Grantable says that the answer may also grant Destinations to this tool. */
   grantable?: boolean;
+  /** Schedules says that a yes adds a job. */
+  schedules?: boolean;
   /** Always is a drafted rule for these Destinations, to append to the constitution. */
   always?: string;
   expires: string;
@@ -697,6 +699,10 @@ export type NewJob = {
   send?: boolean;
   /** Search allows web search, and fetching the links that it finds. */
   search?: boolean;
+  /** Attempts is how often a slot is tried if its runs fail having only read: 1 to 10, by default 3. */
+  attempts?: number;
+  /** PauseAfter is how many slots in a row may fail before the job is paused: 1 to 1,000, by default 3. */
+  pause_after?: number;
   /** Paused adds the job without letting it come due. */
   paused?: boolean;
   /** Imported says that the owner did not type the prompt, which makes it untrusted. */
@@ -930,6 +936,8 @@ export type Status = {
   alerts: number;
   tools?: number;
   warnings?: string[];
+  /** Landing is how far a change to the files, or an undo, has come, in percent. */
+  landing?: number;
 };
 
 /** Title is a new title for the conversation with that ID. */
@@ -1252,11 +1260,13 @@ export const routes = {
   findConversations: { path: "/v1/conversations/find", access: "owner", streams: false } as Route<Document, Conversation[], false>,
   /** RenameConversation gives a conversation another title. */
   renameConversation: { path: "/v1/conversations/rename", access: "owner", streams: false } as Route<Title, None, false>,
+  /** DeleteConversation deletes a conversation that is not running. The audit log keeps its entries. */
+  deleteConversation: { path: "/v1/conversations/delete", access: "owner", streams: false } as Route<Ref, None, false>,
   /** ReadDocument gives the text of a PDF, docx or xlsx file, to attach to a message. */
   readDocument: { path: "/v1/attachments/read", access: "owner", streams: false } as Route<Upload, Attachment, false>,
   /** ListApprovals lists the approvals that wait for the owner, oldest first. */
   listApprovals: { path: "/v1/approvals/list", access: "owner", streams: false } as Route<None, Approval[], false>,
-  /** AnswerApproval answers one approval, once. One that grants a folder needs Admin. */
+  /** AnswerApproval answers one approval, once. One that grants a folder or adds a job needs Admin. */
   answerApproval: { path: "/v1/approvals/answer", access: "owner", streams: false } as Route<Answer, None, false>,
   /** ListGrants lists the grants in force. */
   listGrants: { path: "/v1/grants/list", access: "owner", streams: false } as Route<None, Grant[], false>,

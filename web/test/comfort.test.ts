@@ -50,7 +50,10 @@ test("documents and namesakes attach, and an old refusal hides no new one", asyn
   expect(model.heard.at(-1)).toContain("Rent is due soon");
 });
 
-test("many files are summed up, a discard asks first, and a chat can be renamed and found", async ({ page, model }) => {
+test("many files are summed up, a discard asks first, and a chat can be renamed, found and deleted", async ({
+  page,
+  model,
+}) => {
   model.script(
     use("shell", { command: "mkdir out && cd out && touch $(seq 30)" }),
     use("write_file", { path: ".envrc", content: "export A=1\n" }),
@@ -64,7 +67,7 @@ test("many files are summed up, a discard asks first, and a chat can be renamed 
   await page.goBack();
   await sees(page, "The proposal was discarded");
 
-  await click(page, "Rename");
+  await click(page, "Rename or delete");
   await page.keyboard.type("Ärger mit Steuern\n");
   await page.getByRole("heading", { name: "Ärger mit Steuern" }).waitFor();
   await page.getByLabel("Find a conversation").fill("nowhere");
@@ -73,6 +76,12 @@ test("many files are summed up, a discard asks first, and a chat can be renamed 
   await sees(page.locator(".conversations"), "Ärger mit Steuern");
   await visit(page, "Changes");
   await sees(page, /3\d files in /);
+
+  await page.goBack();
+  await click(page, "Rename or delete");
+  await click(page, "Delete");
+  await click(page, "Delete for good");
+  await sees(page, "Your conversations will be listed here.");
 });
 
 test("earlier turns keep the reader's place", async ({ page }) => {

@@ -33,6 +33,9 @@ func (k *Keeper) Pending(ctx context.Context, scope tool.Scope) (text string, no
 		"and act on none unless asked now.", actions), notices, err
 }
 
+// Unindex implements agent.Memory.
+func (k *Keeper) Unindex(conversation string) error { return k.Book.Unindex(conversation) }
+
 // opens reports whether a conversation starts with memory: only the owner's
 // own do, and only where a recall would need no question.
 func (k *Keeper) opens(scope tool.Scope) bool {

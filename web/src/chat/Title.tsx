@@ -4,6 +4,7 @@ import { useCall } from "../api/queries";
 import { type Conversation, routes } from "../api/schema";
 import { Problem } from "../ui/Notice";
 import { spell } from "../ui/Visible";
+import { Delete } from "./Delete";
 import { focusMessage } from "./focus";
 
 export function Title({ conversation: { id, title } }: { conversation: Conversation }) {
@@ -21,16 +22,23 @@ export function Title({ conversation: { id, title } }: { conversation: Conversat
     return (
       <>
         <h1 className="clip">{spell(title, "prose")}</h1>
-        <button type="button" className="quiet icon" aria-label="Rename" title="Rename" onClick={() => setDraft(title)}>
+        <button
+          type="button"
+          className="quiet icon"
+          aria-label="Rename or delete"
+          title="Rename or delete"
+          onClick={() => setDraft(title)}
+        >
           <Pencil />
         </button>
       </>
     );
   }
   return (
-    <form className="grow" onSubmit={submit}>
+    <form className="row" onSubmit={submit}>
       <input
         ref={selectAll}
+        className="grow"
         aria-label="Title"
         required
         maxLength={200}
@@ -38,6 +46,7 @@ export function Title({ conversation: { id, title } }: { conversation: Conversat
         onChange={(event) => setDraft(event.target.value)}
         onKeyDown={({ key }) => key === "Escape" && close()}
       />
+      <Delete id={id} />
       <Problem error={rename.error} />
     </form>
   );
