@@ -13,8 +13,8 @@ import (
 	"albert/internal/gate"
 	"albert/internal/jobs/cron"
 	"albert/internal/mail/address"
-	"albert/internal/tool/web"
 	"albert/internal/visible"
+	"albert/internal/weblink"
 	"albert/internal/zone"
 )
 
@@ -99,7 +99,7 @@ func tidy(list *[]string, normal func(string) (string, error)) error {
 }
 
 func siteName(text string) (string, error) {
-	link, err := web.Parse(text)
+	link, err := weblink.Parse(text)
 	if err != nil || strings.Contains(text, "*") {
 		return "", fmt.Errorf("%.80q is not a site; write one host, like example.com or example.com:8443", text)
 	}

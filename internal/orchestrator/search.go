@@ -11,7 +11,7 @@ import (
 	"albert/internal/seal"
 	"albert/internal/secret"
 	"albert/internal/server"
-	"albert/internal/tool/web"
+	"albert/internal/weblink"
 )
 
 const braveURL = "https://api.search.brave.com"
@@ -49,7 +49,7 @@ func searchOf(given api.NewSearch) (*registry.Search, error) {
 	default:
 		return nil, errors.New("the search provider must be searxng or brave")
 	}
-	link, err := web.Parse(given.URL)
+	link, err := weblink.Parse(given.URL)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"albert/internal/sandbox"
 	"albert/internal/tool"
 	"albert/internal/tool/web"
+	"albert/internal/weblink"
 )
 
 const (
@@ -86,7 +87,7 @@ type call struct {
 	visit   web.Visit
 	effects gate.Effects
 	// links are the URL, and then the hosts.
-	links []web.Link
+	links []weblink.Link
 }
 
 func (o Options) describe(scope tool.Scope, args arguments) (tool.Action, error) {
@@ -113,7 +114,7 @@ func (o Options) plan(scope tool.Scope, args arguments) (c call, action tool.Act
 		return c, action, err
 	}
 	action = visit.Action()
-	links := []web.Link{visit.Link()}
+	links := []weblink.Link{visit.Link()}
 	for _, host := range args.Hosts {
 		other, err := o.Fetcher.Plan(scope, host)
 		if err != nil {
@@ -165,14 +166,14 @@ func (c call) newGuard() *guard {
 }
 
 // named reports whether the gate was shown the link's site.
-func (c call) named(link web.Link) bool {
+func (c call) named(link weblink.Link) bool {
 	return slices.Contains(c.effects.Destinations, link.Site()) || slices.Contains(c.effects.Destinations, c.visit.Site(link))
 }
 
 // local reports whether a link may lead to a loopback or private address. Any
 // page of the call can then send requests there, so the model alone cannot pair
 // a local host with a stranger's page.
-func (c call) local(link web.Link) bool {
+func (c call) local(link weblink.Link) bool {
 	alone := c.effects
 	alone.Destinations = []gate.Destination{c.visit.Site(link)}
 	switch {
@@ -186,7 +187,7 @@ func (c call) local(link web.Link) bool {
 
 // allListed reports whether the constitution or the job lists each named site.
 func (c call) allListed() bool {
-	return !slices.ContainsFunc(c.links, func(link web.Link) bool {
+	return !slices.ContainsFunc(c.links, func(link weblink.Link) bool {
 		return !c.visit.Listed(link) && !c.scope.Permit.Lists(link.Site())
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"albert/internal/egress/broker"
 	"albert/internal/tool/web"
+	"albert/internal/weblink"
 )
 
 const (
@@ -42,7 +43,7 @@ func (u unnamed) Error() string {
 type guard struct {
 	// submits lets requests that are not safe go to the named sites.
 	submits, secure       bool
-	named, local, follows func(web.Link) bool
+	named, local, follows func(weblink.Link) bool
 	// strangers ends their requests too: a page could signal by how it reads or drops them.
 	strangers        context.Context
 	shutOutStrangers func()
@@ -76,7 +77,7 @@ func (g *guard) beginActing() {
 	g.shutOutStrangers()
 }
 
-func siteOf(u *url.URL) (web.Link, error) { return web.Parse(u.Scheme + "://" + u.Host) }
+func siteOf(u *url.URL) (weblink.Link, error) { return weblink.Parse(u.Scheme + "://" + u.Host) }
 
 func resource(u *url.URL) string { return fmt.Sprintf("%s %s %.200s", u.Scheme, u.Host, u.Path) }
 
@@ -110,7 +111,7 @@ func (g *guard) check(r *http.Request) error {
 	return nil
 }
 
-func (g *guard) decide(link web.Link, safe bool) error {
+func (g *guard) decide(link weblink.Link, safe bool) error {
 	named, holdsText := g.named(link), g.strangers.Err() != nil
 	switch {
 	case !named && (holdsText || !safe):

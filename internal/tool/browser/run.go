@@ -12,7 +12,7 @@ import (
 	"albert/internal/page"
 	"albert/internal/sandbox"
 	"albert/internal/tool"
-	"albert/internal/tool/web"
+	"albert/internal/weblink"
 )
 
 const (
@@ -26,7 +26,7 @@ type session struct {
 	guard *guard
 	tab   *chromium.Tab
 	// at is the last page that a site served.
-	at   web.Link
+	at   weblink.Link
 	done int // steps
 	page chromium.Page
 	// stopped says why the call ended early, where all that happened is known.
@@ -162,10 +162,10 @@ func (s *session) refusal() error {
 	return errors.New(strings.TrimSpace(fmt.Sprintf("the server answered %d %s", s.tab.Status(), http.StatusText(s.tab.Status()))))
 }
 
-func siteAt(address string) (web.Link, bool) {
+func siteAt(address string) (weblink.Link, bool) {
 	u, err := url.Parse(address)
 	if err != nil {
-		return web.Link{}, false
+		return weblink.Link{}, false
 	}
 	link, err := siteOf(u)
 	return link, err == nil

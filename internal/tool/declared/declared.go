@@ -13,8 +13,8 @@ import (
 	"albert/internal/mail/address"
 	"albert/internal/registry"
 	"albert/internal/tool"
-	"albert/internal/tool/web"
 	"albert/internal/visible"
+	"albert/internal/weblink"
 )
 
 const (
@@ -150,11 +150,11 @@ func (c Call) addLinks(scope tool.Scope, action *tool.Action, given arguments) e
 	said := scope.OwnerSaid()
 	var sites []gate.Destination
 	for _, text := range texts {
-		link, err := web.Parse(text)
+		link, err := weblink.Parse(text)
 		if err != nil {
 			return err
 		}
-		typed = typed && web.Typed(said, link) && addsNothing(text, link, said)
+		typed = typed && weblink.Typed(said, link) && addsNothing(text, link, said)
 		sites = append(sites, link.Site())
 	}
 	// A server's own hosts get more than a fetch, so the call is one only without them.
@@ -170,7 +170,7 @@ func (c Call) addLinks(scope tool.Scope, action *tool.Action, given arguments) e
 
 // addsNothing reports whether a link's spelling is the usual one or the owner's.
 // The tool gets the text itself, where a fragment or the case of letters could carry data.
-func addsNothing(text string, link web.Link, said []string) bool {
+func addsNothing(text string, link weblink.Link, said []string) bool {
 	return text == link.String() || text+"/" == link.String() ||
 		slices.ContainsFunc(said, func(message string) bool { return strings.Contains(message, text) })
 }

@@ -15,7 +15,7 @@ import (
 	"albert/internal/registry"
 	"albert/internal/tool"
 	"albert/internal/tool/declared"
-	"albert/internal/tool/web"
+	"albert/internal/weblink"
 )
 
 // listedBytes is how much of each request the tools of all servers may take.
@@ -98,7 +98,7 @@ func destinations(client *mcp.Client, server registry.Server) ([]gate.Destinatio
 	if server.URL == "" {
 		return client.Broker.Effects(mcp.Network(server))
 	}
-	link, err := web.Parse(server.URL)
+	link, err := weblink.Parse(server.URL)
 	if err != nil {
 		return nil, err
 	}

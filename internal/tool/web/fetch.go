@@ -1,3 +1,4 @@
+// Package web holds the tools that read the web: web_fetch and web_search.
 package web
 
 import (
@@ -14,6 +15,7 @@ import (
 	"albert/internal/page"
 	"albert/internal/reader"
 	"albert/internal/tool"
+	"albert/internal/weblink"
 )
 
 const (
@@ -60,7 +62,7 @@ const (
 type Visit struct {
 	*Fetcher
 	scope  tool.Scope
-	first  Link
+	first  weblink.Link
 	origin origin
 	// asked says that the call runs only if the owner has seen its site and agreed.
 	asked bool
@@ -88,7 +90,7 @@ func (f Fetcher) For(tool string) *Fetcher {
 
 // Plan works out who wrote a URL, and so what a visit to it may do.
 func (f *Fetcher) Plan(scope tool.Scope, url string) (Visit, error) {
-	link, err := Parse(url)
+	link, err := weblink.Parse(url)
 	if err != nil {
 		return Visit{}, err
 	}
@@ -97,7 +99,7 @@ func (f *Fetcher) Plan(scope tool.Scope, url string) (Visit, error) {
 	}
 	v := Visit{Fetcher: f, scope: scope, first: link}
 	switch {
-	case Typed(scope.OwnerSaid(), link):
+	case weblink.Typed(scope.OwnerSaid(), link):
 		v.origin = typed
 	case scope.Gate(fetching(f.Site(link))).Verdict == gate.Allow:
 	case f.Found.offers(scope, link) && (!link.Literal() || f.Listed(link)):
@@ -118,7 +120,7 @@ func (v Visit) Action() tool.Action {
 }
 
 // Link is where the visit starts.
-func (v Visit) Link() Link { return v.first }
+func (v Visit) Link() weblink.Link { return v.first }
 
 // Composed reports whether the URL can hold the model's own bytes.
 func (v Visit) Composed() bool { return v.origin == composed }
@@ -132,15 +134,15 @@ func (v Visit) Begin() error {
 }
 
 // Follows reports whether the gate lets the visit go on to a link, as for a redirect.
-func (v Visit) Follows(to Link) bool { return v.gateRedirect(v.first, to) == nil }
+func (v Visit) Follows(to weblink.Link) bool { return v.gateRedirect(v.first, to) == nil }
 
 // Listed reports whether the constitution names the link's very host and port.
-func (f *Fetcher) Listed(link Link) bool {
+func (f *Fetcher) Listed(link weblink.Link) bool {
 	return f.Policy.Lists(cmp.Or(f.tool, fetchName), gate.Destination{Kind: gate.Site, Name: link.HostPort()})
 }
 
 // Site names a link for the gate, with even a usual port if the constitution does.
-func (f *Fetcher) Site(link Link) gate.Destination {
+func (f *Fetcher) Site(link weblink.Link) gate.Destination {
 	if f.Listed(link) {
 		return gate.Destination{Kind: gate.Site, Name: link.HostPort()}
 	}
@@ -148,13 +150,13 @@ func (f *Fetcher) Site(link Link) gate.Destination {
 }
 
 // Trusted reports whether the agent may hear what the link's site says.
-func (v Visit) Trusted(link Link) bool {
-	return v.Policy.Trusts(v.Site(link)) || v.scope.Permit.Lists(link.Site()) || v.origin == typed && link.twin(v.first)
+func (v Visit) Trusted(link weblink.Link) bool {
+	return v.Policy.Trusts(v.Site(link)) || v.scope.Permit.Lists(link.Site()) || v.origin == typed && link.Twin(v.first)
 }
 
 // Local reports whether the link may lead to a loopback or private address. A
 // name that the owner typed or approved does not show where it leads.
-func (v Visit) Local(link Link) bool {
+func (v Visit) Local(link weblink.Link) bool {
 	seen := (v.origin == typed || v.asked) && link.HostPort() == v.first.HostPort() || v.scope.Permit.Lists(link.Site())
 	return v.Listed(link) || seen && link.Literal()
 }
@@ -182,12 +184,12 @@ func (v Visit) read(ctx context.Context, question string) (tool.Result, error) {
 	if strings.TrimSpace(text) == "" {
 		answer += " The page may need JavaScript, which only the browser tool runs; the owner turns that on with `albert browser enable`."
 	}
-	heading := "The reader's answer about " + last.url.Host + " (untrusted):\n"
+	heading := "The reader's answer about " + last.URL().Host + " (untrusted):\n"
 	return tool.Result{Text: heading + answer, Withheld: !v.Trusted(last)}, nil
 }
 
 // follow downloads a page through its redirects, and gives the last link that it asked for.
-func (v Visit) follow(ctx context.Context) (Link, response, error) {
+func (v Visit) follow(ctx context.Context) (weblink.Link, response, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, v.Patience, fmt.Errorf("it did not arrive within %v", v.Patience))
 	defer cancel()
 	link := v.first
@@ -200,7 +202,7 @@ func (v Visit) follow(ctx context.Context) (Link, response, error) {
 		if !got.redirects() {
 			return link, got, errors.New("the server " + got.refusal())
 		}
-		next, err := link.resolve(got.header.Get("Location"))
+		next, err := link.Resolve(got.header.Get("Location"))
 		if err != nil {
 			return link, got, fmt.Errorf("its redirect cannot be followed: %w", err)
 		}
@@ -214,7 +216,7 @@ func (v Visit) follow(ctx context.Context) (Link, response, error) {
 
 // detour is a redirect that the gate did not allow.
 type detour struct {
-	to       Link
+	to       weblink.Link
 	decision gate.Decision
 }
 
@@ -228,7 +230,7 @@ func (d *detour) Error() string {
 // gateRedirect lets a link that holds none of the model's bytes lead anywhere
 // that no rule closes. A composed one could pass them on, so it leaves its own
 // site only for one that the gate allows by itself.
-func (v Visit) gateRedirect(from, to Link) error {
+func (v Visit) gateRedirect(from, to weblink.Link) error {
 	site, home := v.Site(to), to.Site() == v.first.Site()
 	var granted []gate.Destination
 	if v.origin != composed || home {
@@ -242,8 +244,8 @@ func (v Visit) gateRedirect(from, to Link) error {
 	switch {
 	case decision.Verdict == gate.Allow, answered:
 		return nil
-	case decision.Verdict == gate.Ask && from.Site() == v.first.Site() && to.twin(from):
-		return fmt.Errorf("it redirects to %s; fetch it there to ask the owner", to.url.Host)
+	case decision.Verdict == gate.Ask && from.Site() == v.first.Site() && to.Twin(from):
+		return fmt.Errorf("it redirects to %s; fetch it there to ask the owner", to.URL().Host)
 	}
 	return &detour{to, decision}
 }

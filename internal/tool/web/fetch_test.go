@@ -15,6 +15,7 @@ import (
 
 	"albert/internal/gate"
 	"albert/internal/tool"
+	"albert/internal/weblink"
 )
 
 // newVisit stands at the start of a call, under the usual channels.
@@ -194,4 +195,13 @@ func TestAnUnknownCertificateIsRefused(t *testing.T) {
 	if _, err := newVisit(t, &gate.Policy{}, gate.Terminal, typed, server.URL).read(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func mustParse(t testing.TB, raw string) weblink.Link {
+	t.Helper()
+	link, err := weblink.Parse(raw)
+	if err != nil {
+		t.Fatalf("%q: %v", raw, err)
+	}
+	return link
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"albert/internal/tool"
+	"albert/internal/weblink"
 )
 
 const (
@@ -32,7 +33,7 @@ func (f *Found) index(conversation string) int {
 	return slices.IndexFunc(f.recent, func(c *findings) bool { return c.conversation == conversation })
 }
 
-func (f *Found) add(conversation string, link Link) {
+func (f *Found) add(conversation string, link weblink.Link) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	own := &findings{conversation: conversation}
@@ -47,12 +48,12 @@ func (f *Found) add(conversation string, link Link) {
 func newest[T any](items []T, count int) []T { return items[max(len(items)-count, 0):] }
 
 // offers reports whether a search gave the link, and the turn may still fetch one.
-func (f *Found) offers(scope tool.Scope, link Link) bool { return f.spend(scope, link, 0) }
+func (f *Found) offers(scope tool.Scope, link weblink.Link) bool { return f.spend(scope, link, 0) }
 
 // claim is offers, and counts the fetch.
-func (f *Found) claim(scope tool.Scope, link Link) bool { return f.spend(scope, link, 1) }
+func (f *Found) claim(scope tool.Scope, link weblink.Link) bool { return f.spend(scope, link, 1) }
 
-func (f *Found) spend(scope tool.Scope, link Link, fetches int) bool {
+func (f *Found) spend(scope tool.Scope, link weblink.Link, fetches int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	at := f.index(scope.Conversation)

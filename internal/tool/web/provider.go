@@ -12,6 +12,7 @@ import (
 	"albert/api"
 	"albert/internal/egress"
 	"albert/internal/secret"
+	"albert/internal/weblink"
 )
 
 const maxSearchMB = 4
@@ -27,17 +28,17 @@ type listing struct {
 }
 
 // query asks the provider. It follows no redirect, which could pass the query on.
-func (s *Searcher) query(ctx context.Context, base Link, query string) ([]hit, error) {
+func (s *Searcher) query(ctx context.Context, base weblink.Link, query string) ([]hit, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Patience, fmt.Errorf("the provider did not answer within %v", s.Patience))
 	defer cancel()
-	address, header := base.url.JoinPath("search"), http.Header{"Accept": {"application/json"}}
+	address, header := base.URL().JoinPath("search"), http.Header{"Accept": {"application/json"}}
 	values, client := url.Values{"q": {query}, "format": {"json"}}, egress.Client(base.HostPort())
 	if s.Search.Provider == api.Brave {
 		key, err := s.Key()
 		if err != nil {
 			return nil, fmt.Errorf("its key cannot be read; run `albert search set brave` again (%w)", err)
 		}
-		address = base.url.JoinPath("res/v1/web/search")
+		address = base.URL().JoinPath("res/v1/web/search")
 		values = url.Values{"q": {query}, "count": {strconv.Itoa(maxResults)}, "text_decorations": {"false"}}
 		header.Set("X-Subscription-Token", key.Reveal())
 	}

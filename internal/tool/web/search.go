@@ -17,6 +17,7 @@ import (
 	"albert/internal/secret"
 	"albert/internal/tool"
 	"albert/internal/visible"
+	"albert/internal/weblink"
 )
 
 const (
@@ -57,7 +58,7 @@ func (s *Searcher) describe(scope tool.Scope, arguments struct{ Query string }) 
 	if s.Search.Provider == api.SearXNG && strings.Contains(" "+query, " !") {
 		return tool.Action{}, errors.New(`no word of a query may start with "!"; leave that mark out`)
 	}
-	base, err := Parse(s.Search.URL)
+	base, err := weblink.Parse(s.Search.URL)
 	if err != nil {
 		return tool.Action{}, err
 	}
@@ -86,10 +87,10 @@ func (s *Searcher) list(scope tool.Scope, query string, hits []hit) (tool.Result
 	if len(hits) == 0 {
 		return tool.Result{Text: "Nothing was found."}, nil
 	}
-	text, shown := "Search results (untrusted):", map[Link]bool{}
+	text, shown := "Search results (untrusted):", map[weblink.Link]bool{}
 	for _, hit := range hits {
-		link, err := Parse(hit.URL)
-		if err != nil || !hasScheme(hit.URL) || shown[link] || len(link.String()) > maxResultLink {
+		link, err := weblink.Parse(hit.URL)
+		if err != nil || !weblink.HasScheme(hit.URL) || shown[link] || len(link.String()) > maxResultLink {
 			continue
 		}
 		line := fmt.Sprintf("\n%d. %s | %s | %s", len(shown)+1, link, oneLine(hit.Title, maxTitleChars), oneLine(hit.Content+" "+hit.Description, maxSnippetChars))
@@ -114,13 +115,13 @@ func oneLine(text string, limit int) string {
 
 // echoes reports whether a link seems to be built from the query, as those of
 // translators and calculators are. The model has then composed part of it.
-func echoes(link Link, query string) bool {
-	parameters, err := url.QueryUnescape(link.url.RawQuery)
+func echoes(link weblink.Link, query string) bool {
+	parameters, err := url.QueryUnescape(link.URL().RawQuery)
 	if err != nil {
-		parameters = link.url.RawQuery
+		parameters = link.URL().RawQuery
 	}
 	parameters = strings.ToLower(parameters)
-	whole := strings.ToLower(link.url.Scheme+"://"+link.url.Host+link.url.Path) + "?" + parameters
+	whole := strings.ToLower(link.URL().Scheme+"://"+link.URL().Host+link.URL().Path) + "?" + parameters
 	words := strings.Fields(strings.ToLower(query))
 	for i, word := range words {
 		if i > 0 && strings.Contains(parameters, words[i-1]+" "+word) {

@@ -89,3 +89,20 @@ func TestAQueryCannotChooseSearXNGsEngine(t *testing.T) {
 		}
 	}
 }
+
+func TestLinksBuiltFromTheQueryAreNoticed(t *testing.T) {
+	for _, tc := range []struct {
+		query, url string
+		want       bool
+	}{
+		{"rust borrow checker", "https://example.com/rust-borrow-checker?id=7", false},
+		{"translate DECOY 4711", "https://example.com/?text=decoy+4711", true},
+		{"en-de dec oy4 711", "https://example.com/?text=dec+oy4+711", true},
+		{"other.test/decoy", "https://other.test/decoy", true},
+		{"define c2VjcmV0LWRlY295LXZhbHVl", "https://example.com/wiki/c2VjcmV0LWRlY295LXZhbHVl", true},
+	} {
+		if got := echoes(mustParse(t, tc.url), tc.query); got != tc.want {
+			t.Errorf("%q for %q: got %v", tc.url, tc.query, got)
+		}
+	}
+}

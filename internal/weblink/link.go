@@ -1,5 +1,5 @@
-// Package web holds the tools that read the web: web_fetch and web_search.
-package web
+// Package weblink gives a URL its one normal form, and tells whether the owner typed it.
+package weblink
 
 import (
 	"errors"
@@ -29,7 +29,7 @@ func Parse(raw string) (Link, error) {
 	if len(raw) > maxLinkBytes {
 		return Link{}, fmt.Errorf("the URL is longer than %d bytes", maxLinkBytes)
 	}
-	if !hasScheme(raw) {
+	if !HasScheme(raw) {
 		raw = "https://" + raw
 	}
 	u, err := url.Parse(raw)
@@ -51,8 +51,8 @@ func Parse(raw string) (Link, error) {
 	return Link{*u}, nil
 }
 
-// hasScheme tells "mailto:ada" from "localhost:8080".
-func hasScheme(raw string) bool {
+// HasScheme tells "mailto:ada" from "localhost:8080".
+func HasScheme(raw string) bool {
 	scheme, rest, found := strings.Cut(raw, ":")
 	return found && !strings.ContainsAny(scheme, "./?[") && (rest == "" || rest[0] < '0' || rest[0] > '9')
 }
@@ -112,6 +112,9 @@ func escapeQuery(query string) string {
 
 func (l Link) String() string { return l.url.String() }
 
+// URL gives a copy of the link's parts.
+func (l Link) URL() *url.URL { return &l.url }
+
 // Site is the link's host, with its port unless that is the usual one.
 func (l Link) Site() gate.Destination { return gate.Destination{Kind: gate.Site, Name: l.url.Host} }
 
@@ -123,8 +126,8 @@ func (l Link) Literal() bool {
 	return l.url.Hostname() == "localhost" || net.ParseIP(l.url.Hostname()) != nil
 }
 
-// resolve reads the target of a redirect from l.
-func (l Link) resolve(location string) (Link, error) {
+// Resolve reads the target of a redirect from l.
+func (l Link) Resolve(location string) (Link, error) {
 	target, err := l.url.Parse(location)
 	if err != nil || location == "" {
 		return Link{}, errors.New("the URL is malformed")
@@ -132,8 +135,8 @@ func (l Link) resolve(location string) (Link, error) {
 	return Parse(target.String())
 }
 
-// twin reports whether two links are on one site, give or take "www.".
-func (l Link) twin(other Link) bool {
+// Twin reports whether two links are on one site, give or take "www.".
+func (l Link) Twin(other Link) bool {
 	return strings.TrimPrefix(l.url.Host, "www.") == strings.TrimPrefix(other.url.Host, "www.")
 }
 

@@ -1,4 +1,4 @@
-package web
+package weblink
 
 import (
 	"path"
@@ -72,7 +72,7 @@ func withoutLead(word string) string {
 }
 
 func means(text string, link Link) bool {
-	if !hasScheme(text) {
+	if !HasScheme(text) {
 		if !looksLikeLink(text) {
 			return false
 		}
