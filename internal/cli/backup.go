@@ -18,6 +18,7 @@ import (
 	"albert/internal/secret"
 	"albert/internal/setup"
 	"albert/internal/terminal"
+	"albert/internal/wording"
 )
 
 const backupPassphraseFlag = "passphrase-file"
@@ -65,7 +66,7 @@ func (a *app) backup(ctx context.Context, name, passphraseFile string, exposed b
 	if err != nil {
 		return err
 	}
-	a.printf("Wrote %s (%s). It opens only with its passphrase.\n", path, size(written))
+	a.printf("Wrote %s (%s). It opens only with its passphrase.\n", path, wording.Size(written))
 	a.printf("Not in it: the files in your workspaces, and the evidence in %s with its key.\n", filepath.Join(a.home, home.Quarantine))
 	return nil
 }

@@ -60,7 +60,7 @@ func (a *app) changesCommand() *cobra.Command {
 			if c.Undone {
 				state = "undone"
 			}
-			return []string{c.ID, when(c.Time), state, size(c.Bytes), firstFile(c.Files, c.Changed)}
+			return []string{c.ID, when(c.Time), state, wording.Size(c.Bytes), firstFile(c.Files, c.Changed)}
 		},
 	}.command(a)
 	show := a.command("show ID", "Print a turn's changes as a unified diff", "albert changes show k3f7q2m5x6ab", a.showDiff(api.ShowChange))

@@ -75,16 +75,5 @@ func orEmpty[T any](items []T) []T {
 
 func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
-func size(n int64) string {
-	if n < 1024 {
-		return fmt.Sprintf("%d B", n)
-	}
-	value, units := float64(n)/1024, "kMGT"
-	for ; value >= 1024 && len(units) > 1; units = units[1:] {
-		value /= 1024
-	}
-	return fmt.Sprintf("%.1f %cB", value, units[0])
-}
-
 // brief keeps a table's free text to a glance.
 func brief(text string) string { return visible.Clip(text, 80) }

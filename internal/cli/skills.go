@@ -11,6 +11,7 @@ import (
 	"albert/client"
 	"albert/internal/terminal"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 func (a *app) skillsCommand() *cobra.Command {
@@ -59,7 +60,7 @@ func (a *app) showSkill(skill api.Skill) {
 	a.quote(skill.Text)
 	a.printf("\n")
 	table(a, "FILE SIZE KIND", skill.Files, func(f api.SkillFile) []string {
-		return []string{f.Name, size(f.Size), map[bool]string{true: "program", false: "file"}[f.Executable]}
+		return []string{f.Name, wording.Size(f.Size), map[bool]string{true: "program", false: "file"}[f.Executable]}
 	})
 	a.printf("\n")
 	a.field("Skill", skill.Name)

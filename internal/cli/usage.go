@@ -23,7 +23,7 @@ func (a *app) usageCommand() *cobra.Command {
 			}
 			count := wording.Count
 			a.printf("Today: %s of %s tokens. Cached tokens count a tenth.\n", count(usage.Today), count(usage.Budget))
-			a.printf("Undo:  %s of its quota of %s.\n", size(usage.UndoBytes), size(usage.UndoQuota))
+			a.printf("Undo:  %s of its quota of %s.\n", wording.Size(usage.UndoBytes), wording.Size(usage.UndoQuota))
 			if len(usage.Days) > 0 {
 				a.printf("\n")
 				table(a, "DAY ROLE REQUESTS FRESH CACHED OUTPUT", usage.Days, func(d api.DayUsage) []string {

@@ -2,6 +2,7 @@
 package wording
 
 import (
+	"fmt"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
@@ -30,4 +31,16 @@ func Because(statement, cause string) string {
 		return statement + ". " + cause
 	}
 	return statement + ": " + cause
+}
+
+// Size writes a number of bytes. A kB has 1,024, as in every limit.
+func Size(bytes int64) string {
+	if bytes < 1024 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	value, units := float64(bytes)/1024, "kMGTPE"
+	for ; value >= 1023.95; units = units[1:] {
+		value /= 1024
+	}
+	return fmt.Sprintf("%.1f %cB", value, units[0])
 }

@@ -49,3 +49,11 @@ func TestTOMLNamesTheCure(t *testing.T) {
 		}
 	}
 }
+
+func TestSize(t *testing.T) {
+	for bytes, want := range map[int64]string{1023: "1023 B", 1024: "1.0 kB", 1<<20 - 1: "1.0 MB", 2048 << 20: "2.0 GB", 1<<63 - 1: "8.0 EB"} {
+		if got := Size(bytes); got != want {
+			t.Errorf("Size(%d) = %q, want %q", bytes, got, want)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"albert/internal/change"
 	"albert/internal/tool"
+	"albert/internal/wording"
 )
 
 type editArguments struct{ Path, Old, New string }
@@ -75,7 +76,7 @@ func readWhole(file target) ([]byte, error) {
 		return nil, err
 	}
 	if info.Size() > maxWholeBytes {
-		return nil, fmt.Errorf("at %s it is too large to edit: the limit is %d MiB; use a shell command such as sed", size(info.Size()), maxWholeBytes>>20)
+		return nil, fmt.Errorf("at %s it is too large to edit: the limit is %d MiB; use a shell command such as sed", wording.Size(info.Size()), maxWholeBytes>>20)
 	}
 	return readExactly(opened, info.Size())
 }

@@ -153,16 +153,5 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func size(bytes int64) string {
-	if bytes < 1000 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	value, units := float64(bytes)/1000, "kMGTPE"
-	for ; value >= 999.95; units = units[1:] {
-		value /= 1000
-	}
-	return fmt.Sprintf("%.1f %cB", value, units[0])
-}
-
 // pathByExample keeps small models from making up an absolute path.
 const pathByExample = `"path":{"type":"string","description":"e.g. notes.txt"}`

@@ -16,6 +16,7 @@ import (
 	"albert/internal/layer"
 	"albert/internal/tool"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 type listArguments struct{ Path string }
@@ -86,6 +87,6 @@ func detail(dir target, opened *os.File, entry fs.DirEntry) string {
 	case unix.Fstatat(int(opened.Fd()), entry.Name(), &stat, unix.AT_SYMLINK_NOFOLLOW) != nil:
 		return ""
 	default:
-		return " (" + size(stat.Size) + ")"
+		return " (" + wording.Size(stat.Size) + ")"
 	}
 }

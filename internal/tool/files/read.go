@@ -12,6 +12,7 @@ import (
 	"albert/internal/document"
 	"albert/internal/tool"
 	"albert/internal/visible"
+	"albert/internal/wording"
 )
 
 type readArguments struct {
@@ -51,7 +52,7 @@ func read(ctx context.Context, file target, first, limit int) (tool.Result, erro
 	head, _ := source.Peek(min(sniffBytes, source.Size())) // a later read repeats any error
 	if kind := document.KindOf(file.path.Name, head); kind != document.Other {
 		if info.Size() > document.MaxBytes {
-			return tool.Result{}, fmt.Errorf("at %s it is too large for read_file, which takes documents and images of %d MiB; a shell command can split or convert it", size(info.Size()), document.MaxBytes>>20)
+			return tool.Result{}, fmt.Errorf("at %s it is too large for read_file, which takes documents and images of %d MiB; a shell command can split or convert it", wording.Size(info.Size()), document.MaxBytes>>20)
 		}
 		content, err := readExactly(source, info.Size())
 		if err != nil {
@@ -66,7 +67,7 @@ func read(ctx context.Context, file target, first, limit int) (tool.Result, erro
 	if err != nil {
 		return tool.Result{}, err
 	}
-	p := page{first: first, whole: "a " + size(info.Size()) + " file"}
+	p := page{first: first, whole: "a " + wording.Size(info.Size()) + " file"}
 	if err := p.read(ctx, lines, limit, file.room()); err != nil {
 		return tool.Result{}, err
 	}

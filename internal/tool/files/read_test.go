@@ -44,7 +44,7 @@ func TestPagesAddUpToTheFile(t *testing.T) {
 		fmt.Fprintf(&whole, "line %d %s\n", i+1, strings.Repeat("é", i%40))
 	}
 	f.Write("work/file", whole.String())
-	f.gives("read_file", arguments{"path": "file", "offset": 41, "limit": 1}, "line 41 \n\n[Lines 41-41 of a 148.9 kB file. To go on, use offset=42.]")
+	f.gives("read_file", arguments{"path": "file", "offset": 41, "limit": 1}, "line 41 \n\n[Lines 41-41 of a 145.4 kB file. To go on, use offset=42.]")
 	for offset, more := 0, true; more; {
 		var text, note string
 		text, note, more = strings.Cut(f.text("read_file", arguments{"path": "file", "offset": offset}), "\n[Lines")

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"albert/internal/wording"
 )
 
 const (
@@ -48,5 +50,5 @@ func isBinary(content []byte) bool {
 var errBinary = errors.New("it is a binary file")
 
 func binaryError(bytes int64) error {
-	return fmt.Errorf("%w of %s, not text; a shell command can inspect or convert it", errBinary, size(bytes))
+	return fmt.Errorf("%w of %s, not text; a shell command can inspect or convert it", errBinary, wording.Size(bytes))
 }
