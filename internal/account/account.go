@@ -61,8 +61,10 @@ func load(secrets *secret.Store, settings registry.Account) (c Credentials, err 
 	if err != nil || settings.Auth != registry.GoogleAuth {
 		return c, err
 	}
-	c.ClientSecret, err = secrets.Get(clientSecretName(settings))
-	return c, unlessAbsent(err)
+	if c.ClientSecret, err = secrets.Get(clientSecretName(settings)); errors.Is(err, secret.ErrNotFound) {
+		return c, nil
+	}
+	return c, err
 }
 
 func addAgain(settings registry.Account) string {
@@ -76,21 +78,14 @@ func Save(secrets *secret.Store, settings registry.Account, c Credentials) error
 		return err
 	}
 	if c.ClientSecret.Empty() {
-		return unlessAbsent(secrets.Remove(clientSecretName(settings)))
+		return secrets.Discard(clientSecretName(settings))
 	}
 	return secrets.Set(clientSecretName(settings), c.ClientSecret, nil)
 }
 
 // Forget removes an account's credentials.
 func Forget(secrets *secret.Store, settings registry.Account) error {
-	return errors.Join(unlessAbsent(secrets.Remove(secretName(settings))), unlessAbsent(secrets.Remove(clientSecretName(settings))))
-}
-
-func unlessAbsent(err error) error {
-	if errors.Is(err, secret.ErrNotFound) {
-		return nil
-	}
-	return err
+	return errors.Join(secrets.Discard(secretName(settings)), secrets.Discard(clientSecretName(settings)))
 }
 
 // Login is what a server is shown.

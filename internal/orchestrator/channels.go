@@ -212,9 +212,7 @@ func (b *switchboard) remove(given api.Ref) error {
 		return err
 	}
 	for _, suffix := range []string{channelToken, channelAppSecret, channelWebhookToken} {
-		if unremoved := b.core.sealed.Secrets.Remove(name + suffix); !errors.Is(unremoved, secret.ErrNotFound) {
-			err = errors.Join(err, unremoved)
-		}
+		err = errors.Join(err, b.core.sealed.Secrets.Discard(name+suffix))
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"albert/internal/mcp"
 	"albert/internal/pin"
 	"albert/internal/registry"
-	"albert/internal/secret"
 	"albert/internal/server"
 	"albert/internal/tool"
 	mcptool "albert/internal/tool/mcp"
@@ -130,7 +128,7 @@ func (m *mcpServers) confirm(ref api.Ref) error {
 		return nil
 	})
 	if err == nil && missing == nil && (!target.Token || target.URL != m.servers[at].URL) {
-		return m.dropToken(m.servers[at])
+		return m.Sealed.Secrets.Discard(m.servers[at].TokenName())
 	}
 	return err
 }
@@ -146,12 +144,5 @@ func (m *mcpServers) remove(ref api.Ref) error {
 	}); err != nil {
 		return err
 	}
-	return m.dropToken(m.servers[at])
-}
-
-func (m *mcpServers) dropToken(s registry.Server) error {
-	if err := m.Sealed.Secrets.Remove(s.TokenName()); !errors.Is(err, secret.ErrNotFound) {
-		return err
-	}
-	return nil
+	return m.Sealed.Secrets.Discard(m.servers[at].TokenName())
 }

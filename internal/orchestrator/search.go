@@ -73,9 +73,6 @@ func saveSearch(s *server.Server, search *registry.Search, key secret.Value) err
 		if !key.Empty() {
 			return s.Sealed.Secrets.Set(secret.SearchKey, key, nil)
 		}
-		if err := s.Sealed.Secrets.Remove(secret.SearchKey); !errors.Is(err, secret.ErrNotFound) {
-			return err
-		}
-		return nil
+		return s.Sealed.Secrets.Discard(secret.SearchKey)
 	})
 }

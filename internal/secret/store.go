@@ -197,6 +197,14 @@ func (s *Store) Remove(name string) error {
 	})
 }
 
+// Discard is Remove for a secret that need not exist.
+func (s *Store) Discard(name string) error {
+	if err := s.Remove(name); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
 // List describes every secret, in order of name.
 func (s *Store) List() ([]Entry, error) {
 	secrets, err := s.read()
