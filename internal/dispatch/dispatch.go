@@ -2,8 +2,8 @@
 //
 //	validate → describe → gate → judge → owner → run → apply → record
 //
-// No other package runs a tool. The path is in dispatch.go, decide.go, owner.go
-// and run.go, in that order; the other files serve those.
+// No other package runs a tool. The path is in dispatch.go, decide.go, owner.go,
+// run.go and land.go, in that order; the other files serve those.
 package dispatch
 
 import (

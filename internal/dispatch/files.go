@@ -60,3 +60,15 @@ func commonFolder(folder, name string) string {
 	}
 	return folder
 }
+
+// maxFilesShown bounds the paths that a line of the receipt lists.
+const maxFilesShown = 50
+
+// ShownFiles gives the first of some changed files, as the API lists them.
+func ShownFiles(files []change.File) []api.File {
+	shown := []api.File{}
+	for _, file := range files[:min(len(files), maxFilesShown)] {
+		shown = append(shown, api.File(file))
+	}
+	return shown
+}
