@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"albert/internal/terminal"
 	"albert/internal/visible"
 )
 
@@ -77,3 +78,16 @@ func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 // brief keeps a table's free text to a glance.
 func brief(text string) string { return visible.Clip(text, 80) }
+
+func (a *app) showWarnings(warnings []string) {
+	for _, warning := range warnings {
+		terminal.NewScreen(a.out).Note("Warning", warning)
+	}
+}
+
+// quote puts foreign text behind a bar, which keeps it from passing for Albert's.
+func (a *app) quote(text string) {
+	for line := range strings.Lines(text) {
+		a.printf("│ %s\n", strings.TrimRight(line, "\r\n"))
+	}
+}

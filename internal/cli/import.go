@@ -164,13 +164,6 @@ func (p *importPlan) show() {
 	p.printf("\n")
 }
 
-// quote puts foreign text behind a bar, which keeps it from passing for Albert's.
-func (a *app) quote(text string) {
-	for line := range strings.Lines(text) {
-		a.printf("│ %s\n", strings.TrimRight(line, "\r\n"))
-	}
-}
-
 func (p *importPlan) addMemory(ctx context.Context) error {
 	var total api.MemoriesImported
 	for _, notes := range p.Memory {

@@ -46,20 +46,3 @@ func (a *app) setSearch(ctx context.Context, args []string) (err error) {
 		return reseal(ctx, a, c, api.SetSearch, search, "Search is set up. The agent can send it queries without asking, and they may hold your data.")
 	})
 }
-
-// reseal calls a route that restarts the orchestrator, and says what was done.
-func reseal[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In, done string) error {
-	err := callRestarting(ctx, a, c, route, in)
-	if err == nil {
-		a.printf("%s\n", done)
-	}
-	return err
-}
-
-// callRestarting is restarting for one call of a route.
-func callRestarting[In any](ctx context.Context, a *app, c *client.Client, route api.Route[In, api.None], in In) error {
-	return a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, route, in)
-		return err
-	})
-}

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"albert/api"
 	"albert/client"
-	"albert/internal/terminal"
 	"albert/internal/visible"
 	"albert/internal/wording"
 )
@@ -66,24 +64,4 @@ func (a *app) showSkill(skill api.Skill) {
 	a.field("Skill", skill.Name)
 	a.field("Hash", skill.Hash)
 	a.showWarnings(skill.Warnings)
-}
-
-func (a *app) showWarnings(warnings []string) {
-	for _, warning := range warnings {
-		terminal.NewScreen(a.out).Note("Warning", warning)
-	}
-}
-
-// agree asks about what the owner has just been shown, unless they said yes already.
-func (a *app) agree(yes bool, question string) (err error) {
-	if !yes && !a.interactive() {
-		return errors.New("nothing was saved, as there is no terminal to ask on; add --yes")
-	}
-	if !yes {
-		yes, err = a.confirm(question)
-	}
-	if err == nil && !yes {
-		err = errors.New("nothing was saved")
-	}
-	return err
 }
