@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -76,7 +75,7 @@ func agentReads(sealed *setup.Sealed, name string) bool {
 	if setup.MissingFolders(sealed.Config) != nil {
 		// A folder that is gone is no reason to go without a backup.
 		present := *sealed
-		present.Config.Workspaces, present.Config.References = stillThere(sealed, sealed.Config.Workspaces), stillThere(sealed, sealed.Config.References)
+		present.Config.Workspaces, present.Config.References = sealed.WithoutMissing(sealed.Config.Workspaces), sealed.WithoutMissing(sealed.Config.References)
 		sealed = &present
 	}
 	layers, err := sealed.Layers()
@@ -89,11 +88,6 @@ func agentReads(sealed *setup.Sealed, name string) bool {
 	}
 	place := layers.Of(path).Layer
 	return place != layer.Hidden && place != layer.Undeclared
-}
-
-func stillThere(sealed *setup.Sealed, folders []string) []string {
-	missing := setup.MissingFolders(sealed.Config)
-	return slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return slices.Contains(missing, folder) })
 }
 
 func (a *app) backupPassphrase(file string, ask func() (secret.Value, error)) (secret.Value, error) {
