@@ -42,7 +42,7 @@ func Bearer(token secret.Value, caller Caller, next http.Handler) http.Handler {
 	want := []byte("Bearer " + token.Reveal())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), want) != 1 {
-			fail(w, errNoToken)
+			Fail(w, errNoToken)
 			return
 		}
 		sender := caller

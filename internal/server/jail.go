@@ -21,7 +21,7 @@ func ServeJails(mux *http.ServeMux, keeper jail.Keeper) {
 		case out.Begun:
 			panic(http.ErrAbortHandler)
 		default:
-			fail(w, err)
+			Fail(w, err)
 		}
 	})
 }

@@ -20,12 +20,12 @@ func Handle[In, Out any](mux *http.ServeMux, route api.Route[In, Out], serve fun
 	mux.HandleFunc("POST "+route.Path, func(w http.ResponseWriter, r *http.Request) {
 		in, err := admit(w, r, route)
 		if err != nil {
-			fail(w, err)
+			Fail(w, err)
 			return
 		}
 		out, err := serve(r.Context(), in)
 		if err != nil {
-			fail(w, err)
+			Fail(w, err)
 			return
 		}
 		reply(w, http.StatusOK, out)
@@ -65,7 +65,8 @@ func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[
 	return in, nil
 }
 
-func fail(w http.ResponseWriter, err error) {
+// Fail answers with an error, under the status that fits it.
+func Fail(w http.ResponseWriter, err error) {
 	problem := api.Error{Status: http.StatusInternalServerError, Message: err.Error()}
 	var known *api.Error
 	switch {

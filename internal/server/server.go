@@ -31,7 +31,7 @@ type Server struct {
 func (s *Server) Routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		fail(w, api.NotFound("there is no route %s %q; every route is a POST", r.Method, r.URL.Path))
+		Fail(w, api.NotFound("there is no route %s %q; every route is a POST", r.Method, r.URL.Path))
 	})
 	s.turnRoutes(mux)
 	s.approvalRoutes(mux)

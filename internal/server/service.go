@@ -42,7 +42,7 @@ func Serve(listener net.Listener, handler http.Handler) *Service {
 			closing := s.closing
 			s.mu.Unlock()
 			if closing {
-				fail(w, api.ErrRestarting)
+				Fail(w, api.ErrRestarting)
 				return
 			}
 			handler.ServeHTTP(w, r)

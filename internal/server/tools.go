@@ -38,12 +38,12 @@ func (s *Server) serveTools(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	offer, err := admit(w, r, api.ServeTools)
 	if err != nil {
-		fail(w, err)
+		Fail(w, err)
 		return
 	}
 	link, err := s.programs.Connect(programOf(ctx), offer)
 	if err != nil {
-		fail(w, err)
+		Fail(w, err)
 		return
 	}
 	defer link.Close()

@@ -73,7 +73,7 @@ func (s *Server) watchTurn(w http.ResponseWriter, r *http.Request) {
 		err = s.checkTurn(ctx, watch.Turn)
 	}
 	if err != nil {
-		fail(w, err)
+		Fail(w, err)
 		return
 	}
 	streaming := false
@@ -91,7 +91,7 @@ func (s *Server) watchTurn(w http.ResponseWriter, r *http.Request) {
 		return http.NewResponseController(w).Flush()
 	})
 	if !streaming {
-		fail(w, cmp.Or[error](err, api.ErrRestarting))
+		Fail(w, cmp.Or[error](err, api.ErrRestarting))
 	}
 }
 

@@ -2,7 +2,6 @@ package webui
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -27,7 +26,7 @@ func (u *UI) handler(port int) http.Handler {
 		readBy(w, time.Now().Add(loginPatience))
 		switch {
 		case !isOwnHost(r.Host, port) || !isOwnOrigin(r):
-			refuse(w, &api.Error{Status: http.StatusForbidden, Message: "Albert answers only its own page, at " + originAt(port)})
+			server.Fail(w, &api.Error{Status: http.StatusForbidden, Message: "Albert answers only its own page, at " + originAt(port)})
 		case r.Method != http.MethodGet && r.Method != http.MethodHead || strings.HasPrefix(r.URL.Path, "/v1/"):
 			u.serveAPI(w, r)
 		case strings.HasPrefix(r.Host, "localhost"):
@@ -69,12 +68,12 @@ func (u *UI) serveAPI(w http.ResponseWriter, r *http.Request) {
 	caller := server.Caller{Access: u.access(r), Channel: gate.Web}
 	isLogin := strings.HasPrefix(r.URL.Path, "/v1/login/")
 	if caller.Access == api.Anyone && !isLogin {
-		refuse(w, errNoSession)
+		server.Fail(w, errNoSession)
 		return
 	}
 	core, running := u.enter()
 	if !running {
-		refuse(w, api.ErrRestarting)
+		server.Fail(w, api.ErrRestarting)
 		return
 	}
 	defer core.requests.Done()
@@ -106,11 +105,4 @@ func (u *UI) access(r *http.Request) api.Access {
 		return api.Admin
 	}
 	return api.Owner
-}
-
-func refuse(w http.ResponseWriter, problem *api.Error) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(problem.Status)
-	_ = json.NewEncoder(w).Encode(problem) // fails only if the caller has gone
 }

@@ -33,7 +33,7 @@ func (u *UI) newCode() (code string, expires time.Time) {
 func (u *UI) loginRoutes(core *attached, origin string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refuse(w, &api.Error{Status: http.StatusNotFound, Message: "there is no such way to log in; run `albert open`"})
+		server.Fail(w, &api.Error{Status: http.StatusNotFound, Message: "there is no such way to log in; run `albert open`"})
 	})
 	server.List(mux, api.GetLoginOptions, func() (api.LoginOptions, error) {
 		return api.LoginOptions{Issuer: core.issuer.host()}, nil
