@@ -56,23 +56,13 @@ func (a *app) conversationsCommand() *cobra.Command {
 	list.Flags().IntVar(&page.Limit, "limit", 100, "list at most `N`")
 	list.Flags().IntVar(&page.Offset, "offset", 0, "skip the latest `N`")
 
-	var asJSON bool
-	show := a.command("show ID", "Print a conversation with its receipts", "albert conversations show k3f7q2m5x6ab",
-		func(ctx context.Context, c *client.Client, args []string) error {
-			transcript, err := client.Call(ctx, c, api.GetConversation, api.Ref{ID: args[0]})
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return a.printJSON(transcript)
-			}
+	show := view(a, "show ID", "Print a conversation with its receipts", "albert conversations show k3f7q2m5x6ab",
+		byID(api.GetConversation), func(transcript api.Transcript) {
 			screen := terminal.NewScreen(a.out)
 			for _, turn := range transcript.Turns {
 				screen.Turn(turn)
 			}
-			return nil
 		})
-	jsonFlag(show, &asJSON)
 	return group("conversations", "List, read and delete past conversations", list, show,
 		a.command("delete ID", "Delete a conversation; its memories and audit entries stay",
 			"albert conversations delete k3f7q2m5x6ab", a.onRef(api.DeleteConversation, "Deleted")))

@@ -17,10 +17,7 @@ func (a *app) restart(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	err := a.restarting(ctx, c, func(ctx context.Context) error {
-		_, err := client.Call(ctx, c, api.Restart, api.None{})
-		return err
-	})
+	err := callRestarting(ctx, a, c, api.Restart, api.None{})
 	if errors.Is(err, client.ErrNotRunning) {
 		return errors.New("the orchestrator stopped and did not come back; its output says why. Start `albert serve` or the chat again")
 	}

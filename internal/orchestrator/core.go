@@ -142,7 +142,7 @@ func (c *core) openStorage() (err error) {
 // whichever command changed them.
 func (c *core) recordSeal() error {
 	files := c.sealed.Files
-	last, err := store.List(c.db, func(digest *string) []any { return []any{digest} }, `SELECT digest FROM seals ORDER BY rowid DESC LIMIT 1`)
+	last, err := store.Column[string](c.db, `SELECT digest FROM seals ORDER BY rowid DESC LIMIT 1`)
 	if err != nil || slices.Contains(last, files.Digest()) {
 		return err
 	}
