@@ -32,7 +32,7 @@ func FuzzAnAddressNamesItselfAndNoLookalike(f *testing.F) {
 
 // A shortcut that missed a match would let a path past a rule that denies it.
 func FuzzAGlobsShortcutMissesNoMatch(f *testing.F) {
-	for _, seed := range [][2]string{{"/a/**/b", "/a/b/c"}, {"/**/*.k?y", "/x.key"}, {"/{a,b}/[c-e]", "/b/d"}, {`/a\*/**/`, "/a*"}, {"/**", "/"}} {
+	for _, seed := range [][2]string{{"/a/**/b", "/a/b/c"}, {"/**/*.k?y", "/x.key"}, {"/{a,b}/[c-e]", "/b/d"}, {`/a\*/**/`, "/a*"}, {"/**", "/"}, {"/\ufffd", "/\xfe"}} {
 		f.Add(seed[0], seed[1])
 	}
 	f.Fuzz(func(t *testing.T, pattern, name string) {

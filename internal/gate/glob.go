@@ -37,7 +37,8 @@ func longestLiteral(pattern string) string {
 		pattern = pattern[:end]
 	}
 	longest := ""
-	for part := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '*' || r == '?' }) {
+	// U+FFFD also matches any byte that is not UTF-8.
+	for part := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '*' || r == '?' || r == '\ufffd' }) {
 		// A slash beside "**" can match nothing.
 		if part = strings.Trim(part, "/"); len(part) >= len(longest) {
 			longest = part
