@@ -166,7 +166,7 @@ func TestTheBinariesKeepTheRules(t *testing.T) {
 }
 
 func TestEachRuleCatchesItsBreach(t *testing.T) {
-	p := load(t, "net/http", "os/exec", "albert/internal/tool", "albert/internal/forensics", "albert/internal/model/modeltest")
+	p := load(t, "net/http", "os/exec", "albert/internal/tool", "albert/internal/forensics", "albert/internal/sandbox", "albert/internal/model/modeltest")
 	for _, tc := range []struct{ folder, source, want string }{
 		{"internal/agent", `import "net"; var _, _ = net.Dial("tcp", "")`, dials},
 		{"internal/agent", `import n "net"; var _ n.Dialer`, dials},
