@@ -67,7 +67,7 @@ func TestHugeLinesAndFiles(t *testing.T) {
 	}
 	f.gives("read_file", arguments{"path": "file", "offset": 2}, "second\n")
 	f.Must(os.Truncate(f.Path("work/file"), 50e9))
-	f.gives("read_file", arguments{"path": "file", "offset": 2, "limit": 1}, "second\n\n[Lines 2-2 of a 50.0 GB file. To go on, use offset=3.]")
+	f.gives("read_file", arguments{"path": "file", "offset": 2, "limit": 1}, "second\n\n[Lines 2-2 of a 46.6 GB file. To go on, use offset=3.]")
 	f.fails("edit_file", arguments{"path": "file", "old": "a", "new": "b"}, "too large")
 	if got := f.text("search_files", arguments{"pattern": "second"}); !strings.Contains(got, "Not searched: 1 file") {
 		t.Errorf("search does not say what it left out: %q", got)
