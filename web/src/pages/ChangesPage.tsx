@@ -1,5 +1,5 @@
 import { History, Undo2 } from "lucide-react";
-import { useCall, useRoute } from "../api/queries";
+import { useCall, useRoute, useStatus } from "../api/queries";
 import { type Change, routes } from "../api/schema";
 import { ConversationLink } from "../chat/Conversations";
 import { Badge } from "../ui/Badge";
@@ -65,9 +65,14 @@ export function UndoButton({ change }: { change: Change }) {
         disabled={undo.isPending}
         onClick={() => undo.mutate({ id: change.id })}
       >
-        <Undo2 /> Undo
+        <Undo2 /> {undo.isPending ? <Undoing /> : "Undo"}
       </button>
       <Problem error={undo.error} />
     </>
   );
+}
+
+function Undoing() {
+  const percent = useStatus().data?.landing;
+  return percent ? `Undoing, ${percent}%` : "Undoing";
 }
