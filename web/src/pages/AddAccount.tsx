@@ -5,6 +5,7 @@ import { type Account, routes } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { Notice } from "../ui/Notice";
 
 /** Takes an address first, since the rest mostly follows from it. */
@@ -49,10 +50,7 @@ function Login({ account, onChange }: { account: Account; onChange: (next: Accou
     setConsent(url);
     return callAndRestart(routes.finishAccountSignIn, { id }).finally(() => setConsent(""));
   });
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    add.mutate(undefined, { onSuccess: () => onChange(null) });
-  }
+  const submit = () => add.mutate(undefined, { onSuccess: () => onChange(null) });
   const setting = (key: keyof Account, label: string, hint?: string) => (
     <Field label={label} hint={hint}>
       {(control) => (
@@ -66,7 +64,16 @@ function Login({ account, onChange }: { account: Account; onChange: (next: Accou
     </Field>
   );
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form
+      action={add}
+      submit={submit}
+      label={add.isPending ? "Logging in…" : "Log in and save"}
+      beside={
+        <button type="button" onClick={() => onChange(null)}>
+          Back
+        </button>
+      }
+    >
       <h2>Log in to {account.address}</h2>
       <div className="fields">
         {setting("id", "Short name")}
@@ -101,15 +108,6 @@ function Login({ account, onChange }: { account: Account; onChange: (next: Accou
           , in a browser on the machine that Albert runs on. This page waits for you.
         </Notice>
       )}
-      <AdminProblem error={add.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={add.isPending}>
-          {add.isPending ? "Logging in…" : "Log in and save"}
-        </button>
-        <button type="button" onClick={() => onChange(null)}>
-          Back
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }

@@ -1,9 +1,9 @@
-import { type SyntheticEvent, useState } from "react";
+import { useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction } from "../api/queries";
 import { type Messenger, routes } from "../api/schema";
-import { AdminProblem } from "../login/AdminProblem";
 import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { Notice } from "../ui/Notice";
 
 export const messengers: Record<Messenger, string> = { telegram: "Telegram", whatsapp: "WhatsApp" };
@@ -43,12 +43,9 @@ export function AddChannel() {
     setMessenger(next);
     setValues(blank);
   }
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    save.mutate(undefined, { onSuccess: () => setValues(blank) });
-  }
+  const submit = () => save.mutate(undefined, { onSuccess: () => setValues(blank) });
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form action={save} submit={submit} label="Save and restart">
       <h2>Add a messenger</h2>
       <div className="fields">
         <Field label="Messenger">
@@ -84,13 +81,7 @@ export function AddChannel() {
           <code>{save.data.verify_token}</code>
         </Notice>
       )}
-      <AdminProblem error={save.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={save.isPending}>
-          Save and restart
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }
 

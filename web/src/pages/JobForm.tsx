@@ -1,9 +1,9 @@
-import type { ChangeEvent, SyntheticEvent } from "react";
+import type { ChangeEvent } from "react";
 import { useCall } from "../api/queries";
 import { routes } from "../api/schema";
-import { AdminProblem } from "../login/AdminProblem";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
 
 const texts = { name: "", cron: "", zone: "", prompt: "", channel: "" };
 const lists = { sites: "", accounts: "", recipients: "", credentials: "" };
@@ -17,8 +17,7 @@ const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 export function JobForm() {
   const [draft, setDraft] = useDraft("job", { ...blank, zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
   const add = useCall(routes.addJob);
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
+  function submit() {
     const job = {
       ...draft,
       name: draft.name.trim(),
@@ -52,7 +51,7 @@ export function JobForm() {
     </label>
   );
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form action={add} submit={submit} label="Add the job">
       <h2>Add a job</h2>
       <div className="fields">
         {line("name", "Name", "Such as morning-briefing", true)}
@@ -82,12 +81,6 @@ export function JobForm() {
       </div>
       {check("send", "It may also send forms to its sites, and use commands and tools that reach them")}
       {check("search", "It may search the web")}
-      <AdminProblem error={add.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={add.isPending}>
-          Add the job
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }

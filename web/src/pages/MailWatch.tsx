@@ -1,10 +1,10 @@
-import { type SyntheticEvent, useState } from "react";
+import { useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useRoute } from "../api/queries";
 import { type MailIntake, routes } from "../api/schema";
-import { AdminProblem } from "../login/AdminProblem";
 import { Badge } from "../ui/Badge";
 import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { listed, when } from "../ui/format";
 import { Paged } from "../ui/Paged";
 import { spell } from "../ui/Visible";
@@ -47,12 +47,9 @@ function Settings({ intake }: { intake: MailIntake }) {
   const save = useAction(() =>
     callAndRestart(routes.setMailIntake, { account, server, senders: listed(senders), trusted_contacts: trusted }),
   );
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    save.mutate();
-  }
+  const submit = () => save.mutate();
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form action={save} submit={submit} label="Save and restart">
       <h2>
         Mail watcher for {account} <Badge word={intake.senders || intake.trusted_contacts ? "on" : "off"} />
       </h2>
@@ -71,12 +68,6 @@ function Settings({ intake }: { intake: MailIntake }) {
         <input type="checkbox" checked={trusted} onChange={(e) => setTrusted(e.target.checked)} /> Admit trusted
         contacts
       </label>
-      <AdminProblem error={save.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={save.isPending}>
-          Save and restart
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }

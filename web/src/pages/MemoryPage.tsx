@@ -1,11 +1,12 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Brain, Search } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { useState } from "react";
 import { call } from "../api/client";
 import { keyOf, useAction, useCall, useRoute } from "../api/queries";
 import { type Memory, routes, type Trust } from "../api/schema";
 import { AdminProblem } from "../login/AdminProblem";
 import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { useSettled } from "../ui/settled";
 import { MemoryCard } from "./MemoryCard";
@@ -94,26 +95,23 @@ function Add() {
   const [text, setText] = useState("");
   const [pending, setPending] = useState(false);
   const add = useCall(routes.addMemory);
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    add.mutate({ text, pending }, { onSuccess: () => setText("") });
-  }
+  const submit = () => add.mutate({ text, pending }, { onSuccess: () => setText("") });
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
-      <Field label="New memory" hint="It counts as your own words.">
-        {(control) => <input {...control} required value={text} onChange={(e) => setText(e.target.value)} />}
-      </Field>
-      <AdminProblem error={add.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={add.isPending}>
-          Remember
-        </button>
+    <Form
+      action={add}
+      submit={submit}
+      label="Remember"
+      beside={
         <label className="check">
           <input type="checkbox" checked={pending} onChange={(e) => setPending(e.target.checked)} />
           Something to do later
         </label>
-      </div>
-    </form>
+      }
+    >
+      <Field label="New memory" hint="It counts as your own words.">
+        {(control) => <input {...control} required value={text} onChange={(e) => setText(e.target.value)} />}
+      </Field>
+    </Form>
   );
 }
 

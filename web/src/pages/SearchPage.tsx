@@ -1,5 +1,5 @@
 import { Search as SearchIcon } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useRoute } from "../api/queries";
 import { routes, type Search, type SearchProvider } from "../api/schema";
@@ -7,6 +7,7 @@ import { AdminProblem } from "../login/AdminProblem";
 import { AskFirst } from "../ui/AskFirst";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
+import { Form } from "../ui/Form";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Exact } from "../ui/Visible";
 
@@ -58,12 +59,9 @@ function Setup() {
   const { provider, url } = draft;
   const brave = provider === "brave";
   const save = useAction(() => callAndRestart(routes.setSearch, brave ? { provider, key: key.trim() } : draft));
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    save.mutate(undefined, { onSuccess: () => setKey("") });
-  }
+  const submit = () => save.mutate(undefined, { onSuccess: () => setKey("") });
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form action={save} submit={submit} label="Save and restart">
       <h2>Choose a provider</h2>
       <div className="fields">
         <Field label="Provider">
@@ -109,12 +107,6 @@ function Setup() {
           </Field>
         )}
       </div>
-      <AdminProblem error={save.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={save.isPending}>
-          Save and restart
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }

@@ -1,5 +1,5 @@
 import { Plug } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useCall, useRoute } from "../api/queries";
 import { type Changes, type MCPServer, type MCPTool, routes } from "../api/schema";
@@ -9,6 +9,7 @@ import { Badge } from "../ui/Badge";
 import { Fact } from "../ui/Facts";
 import { Field } from "../ui/Field";
 import { Fold } from "../ui/Fold";
+import { Form } from "../ui/Form";
 import { plural } from "../ui/format";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Review } from "../ui/Review";
@@ -151,13 +152,10 @@ function AddRemote() {
     value: given[key],
     onChange: (event: { target: HTMLInputElement }) => setGiven({ ...given, [key]: event.target.value.trim() }),
   });
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    inspect.mutate(given, { onSuccess: () => setGiven(blank) });
-  }
+  const submit = () => inspect.mutate(given, { onSuccess: () => setGiven(blank) });
   if (inspect.data) return <Offer title={`Add ${inspect.data.name}?`} server={inspect.data} close={inspect.reset} />;
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form action={inspect} submit={submit} label="Review">
       <h2>Add a remote server</h2>
       <div className="fields">
         <Field label="Name">{(control) => <input {...control} required {...bind("name")} />}</Field>
@@ -166,12 +164,6 @@ function AddRemote() {
           {(control) => <input {...control} type="password" autoComplete="new-password" {...bind("token")} />}
         </Field>
       </div>
-      <AdminProblem error={inspect.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={inspect.isPending}>
-          Review
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }

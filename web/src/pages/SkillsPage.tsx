@@ -1,5 +1,5 @@
 import { BookOpen } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { useState } from "react";
 import { callAndRestart } from "../api/client";
 import { useAction, useCall, useRoute } from "../api/queries";
 import { routes, type Skill } from "../api/schema";
@@ -8,6 +8,7 @@ import { AskFirst } from "../ui/AskFirst";
 import { Fact } from "../ui/Facts";
 import { Field } from "../ui/Field";
 import { Fold } from "../ui/Fold";
+import { Form } from "../ui/Form";
 import { plural } from "../ui/format";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Review } from "../ui/Review";
@@ -78,10 +79,7 @@ function Contents({ skill }: { skill: Skill }) {
 function Install() {
   const [folder, setFolder] = useState("");
   const inspect = useCall(routes.inspectSkill);
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    inspect.mutate({ id: folder.trim() });
-  }
+  const submit = () => inspect.mutate({ id: folder.trim() });
   const skill = inspect.data;
   if (skill)
     return (
@@ -95,19 +93,13 @@ function Install() {
       </Review>
     );
   return (
-    <form className="card padded stack" autoComplete="off" onSubmit={submit}>
+    <Form action={inspect} submit={submit} label="Review">
       <h2>Install a skill</h2>
       <Field label="Folder" hint="Its full path. You see what is in it first, and nothing in it is run.">
         {(control) => (
           <input {...control} className="mono" required value={folder} onChange={(e) => setFolder(e.target.value)} />
         )}
       </Field>
-      <AdminProblem error={inspect.error} />
-      <div className="row">
-        <button type="submit" className="primary" disabled={inspect.isPending}>
-          Review
-        </button>
-      </div>
-    </form>
+    </Form>
   );
 }
