@@ -72,13 +72,13 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	if time.Since(asked) > time.Millisecond/10 {
 		delay = 0
 	}
-	b.refill(base, delay)
 	box := &box{process: p, workspaces: claim.Workspaces, since: change.Now()}
 	defer sandbox.EndWith(ctx, 0, p.end)()
 	if _, err := p.ask(guest.Request{Claim: &claim}); err != nil {
 		p.end(err)
 		return nil, err
 	}
+	b.refill(base, delay)
 	if base.Runsc != "" {
 		return gVisorBox{box}, nil
 	}
