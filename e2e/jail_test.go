@@ -93,7 +93,7 @@ func TestAJailsEndpointForwardsOnlyInference(t *testing.T) {
 		infer "${hello/agent/costly}"; infer '{"model":"agent","tools":[{"type":"web_search"}]}'; infer "$hello" /files
 		OPENAI_API_KEY=guess infer "$hello"; infer '{'`).Succeed()
 	Want(t, "the statuses", fmt.Sprint(regexp.MustCompile(`\[\d{3}]`).FindAllString(lines, -1)), "[[200] [429] [400] [400] [404] [401] [400]]")
-	WantIn(t, lines, "Hi.", "slow down", `request.tools[0] may not have the type \"web_search\"`)
+	WantIn(t, lines, "Hi.", "slow down", "set the program to use /chat/completions", `request.tools[0] may not have the type \"web_search\"`)
 	WantNotIn(t, lines+a.Heard(modeltest.Agent), Key)
 	Want(t, "the requests, with that of set-up", len(a.Model.Requests(modeltest.Agent)), 3)
 	Want(t, "the key that the provider got", lastRequest(a).Header.Get("Authorization"), "Bearer "+Key)
@@ -137,7 +137,7 @@ func TestAJailsWorkOutlastsACrashAndAConflict(t *testing.T) {
 	run.Stop(syscall.SIGKILL)
 	id := keptRun(a)
 	a.Write("plan.txt", "the owner's\n")
-	WantIn(t, a.Refuse("jail", "--apply", id), "changed in the meantime", "Its work is kept")
+	WantIn(t, a.Refuse("jail", "--apply", id), "changed in the meantime", "Move your version away", "Its work is kept")
 	Want(t, "the files", a.Read("plan.txt")+a.Read("done"), "the owner's\n"+Absent)
 	Must(t, os.Rename(a.Path("plan.txt"), a.Path("mine.txt")))
 	a.Run("jail", "--apply", id)
@@ -173,6 +173,51 @@ func TestAJailsChangesPassTheGate(t *testing.T) {
 	Want(t, "the exit status", run.ProcessState.ExitCode(), 128+int(syscall.SIGTERM))
 	Want(t, "the half-done file", a.Read("half"), Absent)
 	keptRun(a)
+}
+
+func TestAJailThatChangedNothingKeepsNothing(t *testing.T) {
+	a := start(t)
+	run := jailed(a, "", "touch ~/ready; sleep 600")
+	a.Until("the program runs", func() bool { return a.Read(filepath.Join(a.Home, "jail/homes/bash/ready")) != Absent })
+	run.Stop(syscall.SIGKILL)
+	script := a.Write(filepath.Join(a.User, "bin/agent"), "#!/nowhere/python\n")
+	Must(t, os.Chmod(script, 0o755))
+	said := a.Refuse("jail", "--", script)
+	WantIn(t, said, "the interpreter or loader that it names is not in the sandbox")
+	WantNotIn(t, said, "left work", "is kept")
+	left, _ := os.ReadDir(filepath.Join(a.Home, "jail/runs"))
+	Want(t, "the runs left", len(left), 0)
+}
+
+func TestAJailSaysHowToLandTheRestOfRefusedWork(t *testing.T) {
+	a := start(t)
+	a.Write(".env", "mine")
+	_, stderr, _ := jailed(a, "", "echo example > .env; echo hours > work.txt").End()
+	WantIn(t, stderr, "delete that path in the kept work")
+	id := keptRun(a)
+	Must(t, os.Remove(filepath.Join(a.Home, "jail/runs", id, "work/upper0/.env")))
+	a.Run("jail", "--apply", id)
+	Want(t, "the files", a.Read(".env")+a.Read("work.txt"), "minehours\n")
+}
+
+func TestAJailSaysWhenItStartsElsewhere(t *testing.T) {
+	a := start(t)
+	below := filepath.Dir(a.Write("below/file", ""))
+	for dir, elsewhere := range map[string]bool{a.User: true, below: false} {
+		command := a.Command(t.Context(), "albert", "jail", "--", "true")
+		command.Dir = dir
+		said, err := command.CombinedOutput()
+		Must(t, err)
+		Want(t, "a notice from "+dir, strings.Contains(string(said), "so it starts in "+filepath.Dir(below)), elsewhere)
+	}
+}
+
+func TestAJailThatCannotStartDoesNotGiveAProgramsStatus(t *testing.T) {
+	a := start(t)
+	a.Write(filepath.Join(a.Home, "constitution.md"), "unsealed")
+	_, stderr, code := jailed(a, "", "true").End()
+	WantIn(t, stderr, "albert seal")
+	Want(t, "the exit status", code, 125)
 }
 
 func TestTheOwnersRulesHoldInAJail(t *testing.T) {

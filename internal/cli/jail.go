@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"albert/client"
 	"albert/internal/jail"
+	"albert/internal/visible"
 )
 
 // exitStatus ends a command with that status, and no message.
@@ -39,7 +41,7 @@ func (a *app) jailCommand() *cobra.Command {
 				return a.discardRun(discard)
 			}
 			ctx := cmd.Context()
-			return a.connected(ctx, func(c *client.Client) error {
+			err := a.connected(ctx, func(c *client.Client) error {
 				if apply != "" {
 					return a.applyRun(ctx, c, apply)
 				}
@@ -52,6 +54,13 @@ func (a *app) jailCommand() *cobra.Command {
 				}
 				return err
 			})
+			if _, known := errors.AsType[exitStatus](err); err == nil || known || len(args) == 0 {
+				return err
+			}
+			if status := a.report(err); status != 1 {
+				return exitStatus(status)
+			}
+			return jailFailed // 1 would pass for the program's own status
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -68,7 +77,8 @@ func (a *app) jail(ctx context.Context, c *client.Client, launch jail.Launch, ar
 		program, err = filepath.Abs(program)
 	}
 	if err != nil {
-		a.warnf("albert: %v\n", err)
+		a.warnf("albert: cannot run %q: %v\nName a program and its arguments, as in `albert jail -- bash -c 'make test'`. `albert jail` alone offers kept work.\n",
+			args[0], cmp.Or(errors.Unwrap(err), err))
 		return exitStatus(127)
 	}
 	run, err := jail.New(a.home)
@@ -80,7 +90,7 @@ func (a *app) jail(ctx context.Context, c *client.Client, launch jail.Launch, ar
 	code, err := a.execute(ctx, c, run, launch)
 	if err != nil {
 		a.warnf("albert: %v\n", err)
-		if run.Started() {
+		if run.HoldsWork() {
 			a.sayKept(run)
 		} else {
 			_ = run.Discard() // it holds nothing, and is never offered
@@ -105,6 +115,7 @@ func (a *app) execute(ctx context.Context, c *client.Client, run *jail.Run, laun
 	if _, err := client.Call(ctx, c, jail.PlanRoute, launch); err != nil {
 		return 0, err
 	}
+	a.sayWhereItStarts(run, launch.Dir)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
@@ -118,4 +129,12 @@ func (a *app) execute(ctx context.Context, c *client.Client, run *jail.Run, laun
 		}
 	}()
 	return run.Execute(ctx, c, launch.Arguments, jail.Streams{In: a.in, Out: a.out, Err: a.err})
+}
+
+// sayWhereItStarts keeps an owner who is in another project from thinking that the program works on that one.
+func (a *app) sayWhereItStarts(run *jail.Run, ownersDir string) {
+	plan, err := run.Plan() // Execute says what is wrong with it
+	if here, _ := filepath.EvalSymlinks(ownersDir); err == nil && here != plan.Spec.Mounts.Dir {
+		a.warnf("The program cannot work in this folder, so it starts in %s. `albert folders add FOLDER` adds a workspace.\n", visible.Line(plan.Spec.Mounts.Dir))
+	}
 }

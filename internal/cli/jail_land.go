@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"albert/api"
@@ -63,15 +64,20 @@ func (a *app) offerKeptRuns(ctx context.Context, c *client.Client) (kept int, er
 		defer run.Release()
 	}
 	for _, run := range runs {
+		if !run.HoldsWork() {
+			_ = run.Discard() // the next run tries again
+			continue
+		}
+		kept++
 		plan, _ := run.Plan() // landing says what is wrong with it
 		a.warnf("The run of %s, `%s`, left work that has not landed.\n", when(plan.Since), brief(plan.Summary))
 		if !a.canReview() {
 			a.sayKept(run)
 		} else if err := a.landRun(ctx, c, run); errors.Is(err, terminal.ErrInterrupted) {
-			return len(runs), err
+			return kept, err
 		}
 	}
-	return len(runs), nil
+	return kept, nil
 }
 
 func (a *app) sayKept(run *jail.Run) {
@@ -88,7 +94,7 @@ func (a *app) landRun(ctx context.Context, c *client.Client, run *jail.Run) erro
 	}
 	landed := line.Outcome == api.Done || line.Outcome == api.Proposed
 	if !landed || line.Changed > 0 || len(line.Notes) > 0 {
-		line.Remedy = "" // it speaks of a conversation
+		line.Remedy = keptRemedy(line)
 		terminal.NewScreen(a.err).Call(line)
 	}
 	if !landed {
@@ -102,6 +108,18 @@ func (a *app) landRun(ctx context.Context, c *client.Client, run *jail.Run) erro
 		a.warnf("albert: the run's folder stays: %v\n", err)
 	}
 	return nil
+}
+
+// keptRemedy takes the place of the gate's remedy, which speaks of a conversation.
+// One path can hold up the work of hours, so it says how to land the rest.
+func keptRemedy(line api.Call) string {
+	switch {
+	case line.Rule == "protected-path":
+		return "To land the rest, delete that path in the kept work, and apply it again."
+	case strings.HasPrefix(line.Reason, change.ErrConflict.Error()):
+		return "Move your version away to take the program's, or delete that path in the kept work to keep yours. Then apply it again."
+	}
+	return ""
 }
 
 // reviewRun asks for the work to land, and puts its card to the owner meanwhile.

@@ -70,6 +70,9 @@ func (j job) run() (code int, err error) {
 		Sys:   &syscall.SysProcAttr{Setpgid: !j.Run.Terminal, Setsid: j.Run.Terminal, Setctty: j.Run.Terminal},
 	})
 	closeAll(j.streams...)
+	if errors.Is(err, syscall.ENOENT) && unix.Access(j.Run.Argv[0], unix.F_OK) == nil {
+		return 0, fmt.Errorf("start %q: the interpreter or loader that it names is not in the sandbox; declare its folder under toolchains in config.toml", j.Run.Argv[0])
+	}
 	if err != nil {
 		return 0, fmt.Errorf("start %q: %w", j.Run.Argv[0], err)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"albert/internal/home"
+	"albert/internal/sandbox/namespaces"
 )
 
 // The entries of a run's folder.
@@ -82,6 +83,24 @@ func Kept(albertHome string) (runs []*Run) {
 func (r *Run) Started() bool {
 	_, err := os.Stat(filepath.Join(r.dir, startedFile))
 	return err == nil
+}
+
+// HoldsWork reports whether the run's program, which is gone, changed anything.
+// Work that cannot be read counts, so that it is never dropped unseen.
+func (r *Run) HoldsWork() bool {
+	if !r.Started() {
+		return false
+	}
+	plan, err := r.Plan()
+	if err != nil {
+		return true
+	}
+	set, release, err := namespaces.ReadLasting(plan.Spec, plan.Since)
+	if err != nil {
+		return true
+	}
+	defer release()
+	return len(set.Changes) > 0
 }
 
 // Work is the folder that holds the files that the program wrote.

@@ -65,7 +65,8 @@ func (f Forwarder) Forward(ctx context.Context, request Request, out io.Writer) 
 		return cmp.Or(record(api.Denied, why.Error(), nil), error(&api.Error{Status: status, Message: why.Error()}))
 	}
 	if !f.Relay.Serves(request.Path) {
-		return refuse(http.StatusNotFound, fmt.Errorf("%.80q is not an inference endpoint of the configured provider", f.Scrub(request.Path)))
+		return refuse(http.StatusNotFound, fmt.Errorf("%.80q is not an inference endpoint of the configured provider; set the program to use %s",
+			f.Scrub(request.Path), strings.Join(f.Relay.Paths(), " or ")))
 	}
 	c, err := check(request.Path, request.Body, f.Models, f.Scrub)
 	if err != nil {

@@ -3,8 +3,10 @@ package provider
 import (
 	"bytes"
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 )
 
 // The inference endpoints, below an API's version.
@@ -40,6 +42,9 @@ func NewRelay(options Options) (Relay, error) {
 
 // Serves reports whether the provider has that endpoint.
 func (r Relay) Serves(path string) bool { return r.urls[path] != nil }
+
+// Paths lists what the provider serves.
+func (r Relay) Paths() []string { return slices.Sorted(maps.Keys(r.urls)) }
 
 // Post sends a body, once, to an endpoint that the provider serves.
 func (r Relay) Post(ctx context.Context, path string, body []byte, anthropicBetas string) (*http.Response, error) {
