@@ -216,6 +216,14 @@ func TestFoldersThatAreNotOnTheNewMachine(t *testing.T) {
 	WantError(t, fmt.Errorf("%q", review.Notes), "made empty", reference+" is not on this machine")
 }
 
+func TestARestoreSaysThatTheGuestImageIsGone(t *testing.T) {
+	file := backUp(t, newHome(t, func(c *config.Config) {
+		c.Sandbox, c.Isolation.Emulate, c.Isolation.ImageHash = "qemu", true, strings.Repeat("a", 64)
+	}))
+	_, review := restore(t, options(t, file))
+	WantError(t, fmt.Errorf("%q", review.Notes), "albert sandbox build-image")
+}
+
 func TestPathsInRulesMove(t *testing.T) {
 	m := newMoves(map[string]string{"~/work": "/data"}, "/home/al", "/home/bo")
 	got := m.text([]byte(`'/home/al/x' "/home/al" "/home/alice/x" "~/work/x" '/home/al/work/x' "~/works" /home/al/prose`))

@@ -110,6 +110,9 @@ func (r *Restore) prepare(o Options) error {
 		return err
 	}
 	r.Config, r.Warnings = c, setup.IdleRules(rules)
+	if c.Backend().Kind().NeedsImage {
+		r.note("A backup holds no guest image, so no command runs until `albert sandbox build-image`, or `albert sandbox use` of another back end.")
+	}
 	if unsealed, ok := errors.AsType[*seal.Mismatch](seal.Check(r.site.stage, r.keys.Key("seal"), r.files)); ok {
 		r.Diff = unsealed.Diff
 	}

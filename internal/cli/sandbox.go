@@ -99,7 +99,7 @@ func (a *app) useSandbox(ctx context.Context, name string, given backends.Option
 	err = setup.ProbeBackend(ctx, a.home, sealed.Config.WithBackend(choice))
 	over()
 	if err != nil {
-		return fmt.Errorf("%s does not work here, so Albert stays with %s: %s", name, sealed.Config.Sandbox, sandboxProblem(err))
+		return fmt.Errorf("%s\nNothing changed: Albert stays with %s", sandboxProblem(err), sealed.Config.Sandbox)
 	}
 	if err := a.saveSandbox(ctx, sealed, choice); err != nil {
 		return err

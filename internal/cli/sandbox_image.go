@@ -17,7 +17,7 @@ import (
 func (a *app) buildImageCommand() *cobra.Command {
 	var packages []string
 	command := plainCommand("build-image", "Build the virtual machines' image from Debian's packages, and seal its hash",
-		"albert sandbox build-image\nalbert sandbox build-image --package python3 --package nodejs",
+		"albert sandbox build-image\nalbert sandbox build-image --package nodejs --package g++",
 		func(ctx context.Context, _ []string) error { return a.buildImage(ctx, packages) })
 	command.Flags().StringArrayVar(&packages, "package", nil, "a Debian package's `NAME` to add; repeat for more")
 	return command
@@ -52,7 +52,7 @@ func (a *app) buildImage(ctx context.Context, packages []string) error {
 	}
 	a.printf("Built and sealed the image %.12s.\n", choice.ImageHash)
 	if !choice.Kind().NeedsImage {
-		a.printf("To run commands in it: `albert sandbox use firecracker`, or `albert sandbox use qemu`.\n")
+		a.printf("To run commands in it: `albert sandbox use firecracker`, or `albert sandbox use qemu` (with --emulate if you have no KVM).\n")
 	}
 	return removeAllBut(images, choice.ImageHash)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -87,6 +88,9 @@ func settingText(field any) string {
 }
 
 func setSetting(settings *api.Settings, key string, values []string) (err error) {
+	if key == "sandbox" {
+		return errors.New("set that with `albert sandbox use NAME`, which tries it first")
+	}
 	if initFields(settings)[key] != nil {
 		return fmt.Errorf("set that with `albert init --%s VALUE`, which checks it first", strings.ReplaceAll(key, "_", "-"))
 	}

@@ -23,13 +23,15 @@ type mcpServers struct {
 	client  *mcp.Client
 	servers []registry.Server
 	drafts  drafts[mcp.Target]
+	// imaged tells that system programs come from a guest image.
+	imaged bool
 }
 
 func mcpTools(c *core) (feature, error) {
 	m := &mcpServers{servers: c.registry.Servers, client: &mcp.Client{
 		Backend: c.backend, Broker: c.broker(), Secrets: c.sealed.Secrets, Pins: c.pins("servers"),
 		Limits: c.sealed.SandboxLimits(), BinDirs: c.sealed.ToolchainBins(),
-	}}
+	}, imaged: c.sealed.Config.Backend().Kind().NeedsImage}
 	var used []string
 	for _, s := range c.registry.Servers {
 		used = append(used, s.Code)
@@ -92,11 +94,20 @@ func (m *mcpServers) list() ([]api.MCPServer, error) {
 	return list, nil
 }
 
+// localHint says what a local server that did not start may lack.
+func (m *mcpServers) localHint() string {
+	hint := "A local server has only its pinned code and what was granted; see `albert mcp add --help`"
+	if m.imaged {
+		hint += "\nIts interpreter must be in the guest image, as after `albert sandbox build-image --package nodejs`"
+	}
+	return hint
+}
+
 func (m *mcpServers) inspect(ctx context.Context, target mcp.Target, notes []string) (api.MCPServer, error) {
 	accepted := target.Tools
 	found, leftOut, err := m.client.Inspect(ctx, target)
 	if err != nil && target.URL == "" {
-		return api.MCPServer{}, api.Invalid("%v\nA local server has only its pinned code and what was granted; see `albert mcp add --help`", err)
+		return api.MCPServer{}, api.Invalid("%v\n%s", err, m.localHint())
 	}
 	if err != nil {
 		return api.MCPServer{}, api.Invalid("%v", err)

@@ -17,7 +17,7 @@ import (
 const oldestRelease = "20240729"
 
 const howToInstall = "install runsc " + oldestRelease + " or later: `sudo apt install runsc` on Debian 13, " +
-	"or `sudo apt install runsc/bookworm-backports` on Debian 12"
+	"or `sudo apt install runsc/bookworm-backports` on Debian 12; then run `albert sandbox use gvisor`"
 
 // runsc is gVisor's program, as the owner named it.
 type runsc struct {
@@ -31,13 +31,13 @@ type runsc struct {
 func (r *runsc) find() (string, error) {
 	path, info, err := locate(r.name)
 	if err != nil {
-		return "", fmt.Errorf("%w (%w): %s", sandbox.ErrUnavailable, err, howToInstall)
+		return "", fmt.Errorf("%w: %w; %s", sandbox.ErrUnavailable, err, howToInstall)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.checked == nil || !os.SameFile(info, r.checked) || !info.ModTime().Equal(r.checked.ModTime()) {
 		if err := checkRelease(path); err != nil {
-			return "", fmt.Errorf("%w (%w): %s", sandbox.ErrUnavailable, err, howToInstall)
+			return "", fmt.Errorf("%w: %w; %s", sandbox.ErrUnavailable, err, howToInstall)
 		}
 		r.checked = info
 	}

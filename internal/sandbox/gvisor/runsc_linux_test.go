@@ -38,7 +38,7 @@ func TestMissingRunscNamesTheFix(t *testing.T) {
 	for _, runsc := range []string{"", t.TempDir() + "/runsc"} {
 		backend, spec := open(t, runsc)
 		_, err := backend.Create(t.Context(), spec)
-		wantUnavailable(t, err, "apt install runsc")
+		wantUnavailable(t, err, "apt install runsc", "albert sandbox use gvisor")
 	}
 }
 

@@ -128,7 +128,7 @@ func (s shell) run(ctx context.Context, scope tool.Scope, args arguments, networ
 	}
 	if err == nil {
 		cached, _ = box.CopyOutCache() // what cannot be read is not kept
-		result.Text, result.Failed = output.text(network.annotate(s.exitNote(exit, output))), exit.Code != 0
+		result.Text, result.Failed = output.text(network.annotate(s.exitNote(box, exit, output))), exit.Code != 0
 		if left := box.LeftInHome(); len(left) > 0 {
 			result.Notes = []string{fmt.Sprintf("Not saved: %q. A command's home folder is scratch; "+
 				"write to the workspace, or propose the file through $ALBERT_EXCHANGE.", left)}
@@ -172,7 +172,8 @@ func interpreter() string {
 	return "/bin/bash"
 }
 
-func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
+func (s shell) exitNote(box sandbox.Sandbox, exit sandbox.Exit, output *excerpt) string {
+	_, imaged := box.(sandbox.Imaged)
 	switch {
 	case exit.Code == 0 && output.total == 0:
 		return "[no output]"
@@ -186,6 +187,8 @@ func (s shell) exitNote(exit sandbox.Exit, output *excerpt) string {
 		return fmt.Sprintf("[exit status %d; commands cannot change files of another user or group, but the file tools can.]", exit.Code)
 	case output.mentions("pyenv: cannot rehash"):
 		return fmt.Sprintf("[exit status %d; the owner's Python is read-only, so install into a venv in the workspace.]", exit.Code)
+	case exit.Code == 127 && output.mentions("command not found") && imaged:
+		return "[exit status 127; system programs come from the guest image, and the owner adds one with `albert sandbox build-image --package NAME`.]"
 	case exit.Code == 127 && output.mentions("command not found"):
 		return "[exit status 127; if the owner has that program on PATH, `albert init --find-toolchains` brings it here.]"
 	case output.mentions("Read-only file system"):

@@ -153,11 +153,15 @@ func bootstrap(ctx context.Context, stage string, o Options, archive io.Writer) 
 func run(ctx context.Context, cmd *exec.Cmd, progress io.Writer) error {
 	var said bytes.Buffer
 	if cmd.Stderr = &said; progress != nil {
-		cmd.Stderr = io.MultiWriter(&said, progress)
+		cmd.Stderr = io.MultiWriter(&said, &stages{to: progress})
 	}
 	err := cmd.Run()
 	if err == nil || ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if strings.Contains(said.String(), "failed to parse /etc/subuid") {
+		return errors.New("you have no ranges in /etc/subuid and /etc/subgid; add one that no other user has, " +
+			"as with `sudo usermod --add-subuids 1000000-1065535 --add-subgids 1000000-1065535 $USER`")
 	}
 	lines := strings.Split(strings.TrimSpace(said.String()), "\n")
 	return fmt.Errorf("%s: %w:\n%s", cmd.Args[0], err, visible.Text(strings.Join(lines[max(len(lines)-15, 0):], "\n")))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -37,6 +38,9 @@ func (i Image) Files() []string {
 // Verify reads every file, and fails unless together they have the pinned hash.
 func (i Image) Verify() error {
 	hash, err := Sum(i.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the VM image %.12s is missing; run `albert sandbox build-image`", i.Hash)
+	}
 	if err == nil && hash != i.Hash {
 		err = ErrChanged
 	}

@@ -3,6 +3,7 @@ package image
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 
 func TestHashCoversEveryFile(t *testing.T) {
 	i := Image{Dir: t.TempDir()}
-	hometest.WantError(t, i.Verify(), "no such file", "albert sandbox build-image")
+	hometest.WantError(t, i.Verify(), "is missing", "albert sandbox build-image")
 	for _, name := range i.Files() {
 		hometest.Must(t, os.WriteFile(name, []byte("a"), 0o644))
 	}
@@ -54,5 +55,15 @@ func TestAptKeepsItsProxyButNotItsLeniency(t *testing.T) {
 	const proxy = "Acquire::HTTP::Proxy \"http://proxy.test:3128\";\n"
 	if got := transportFrom("Acquire::AllowInsecureRepositories \"1\";\n" + proxy); got != proxy {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestABuildShowsItsStagesAndNamesMissingRanges(t *testing.T) {
+	var shown strings.Builder
+	script := `printf 'I: using a tempdir\nI: extracting arch' >&2; printf 'ives...\nPerl warns\n' >&2
+		printf 'I: running --customize-hook in shell: sh -c\nset -eu\nE: failed to parse /etc/subuid and /etc/subgid\n' >&2; exit 25`
+	hometest.WantError(t, run(t.Context(), exec.Command("sh", "-c", script), &shown), "usermod --add-subuids")
+	if want := "extracting archives...\nunpacking the kernel...\n"; shown.String() != want {
+		t.Errorf("it showed %q, want %q", shown.String(), want)
 	}
 }

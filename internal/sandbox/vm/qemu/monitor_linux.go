@@ -66,7 +66,7 @@ func (m *monitor) find() (string, error) {
 		return program, nil
 	}
 	if err := unix.Access("/dev/kvm", unix.R_OK|unix.W_OK); err != nil {
-		return "", fmt.Errorf("cannot use /dev/kvm (%w); join the kvm group, or choose emulation, which is much slower", err)
+		return "", fmt.Errorf("cannot use /dev/kvm (%w); join the kvm group, or run `albert sandbox use qemu --emulate`, which is much slower", err)
 	}
 	return program, nil
 }
