@@ -74,11 +74,25 @@ func (d Declaration) Fits(schema json.RawMessage) error {
 
 // Properties lists the arguments that a schema names.
 func Properties(schema json.RawMessage) []string {
-	var keywords, properties map[string]json.RawMessage
-	if json.Unmarshal(schema, &keywords) != nil || json.Unmarshal(keywords["properties"], &properties) != nil {
+	return slices.Sorted(maps.Keys(members(members(schema)["properties"])))
+}
+
+// Default gives what a schema says an argument is when it is left out, or nil.
+func Default(schema json.RawMessage, name string) json.RawMessage {
+	value := members(members(members(schema)["properties"])[name])["default"]
+	var decoded any
+	if json.Unmarshal(value, &decoded) != nil || decoded == nil || decoded == "" {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(properties))
+	return value
+}
+
+// members is empty for anything but a JSON object.
+func members(object json.RawMessage) (all map[string]json.RawMessage) {
+	if json.Unmarshal(object, &all) != nil {
+		return nil
+	}
+	return all
 }
 
 // Effects is what any call does, whatever its arguments. Folders are resolved anew each

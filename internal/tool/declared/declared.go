@@ -4,9 +4,11 @@ package declared
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"albert/api"
 	"albert/internal/gate"
@@ -71,6 +73,12 @@ func (c Call) parse() (given arguments, err error) {
 		}
 		if string(value) == "null" {
 			delete(given, name)
+		}
+	}
+	// A tool that is given no recipient uses its default one.
+	for _, name := range c.Declaration.Arguments() {
+		if value := registry.Default(c.Schema, name); given[name] == nil && value != nil {
+			given[name] = value
 		}
 	}
 	return given, nil
@@ -149,13 +157,16 @@ func (c Call) addLinks(scope tool.Scope, action *tool.Action, given arguments) e
 	}
 	said := scope.OwnerSaid()
 	var sites []gate.Destination
+	pages := map[string]bool{}
 	for _, text := range texts {
-		link, err := weblink.Parse(text)
+		link, err := parseLink(text)
 		if err != nil {
 			return err
 		}
-		typed = typed && weblink.Typed(said, link) && addsNothing(text, link, said)
-		sites = append(sites, link.Site())
+		// A list that repeats typed links could spell anything by their order.
+		page := link.URL().Host + link.URL().RequestURI()
+		typed = typed && !pages[page] && weblink.Typed(said, link) && addsNothing(text, link, said)
+		pages[page], sites = true, append(sites, link.Site())
 	}
 	// A server's own hosts get more than a fetch, so the call is one only without them.
 	action.Effects.Fetch = fetch && len(action.Effects.Destinations) == 0
@@ -166,6 +177,14 @@ func (c Call) addLinks(scope tool.Scope, action *tool.Action, given arguments) e
 		add(&action.Effects, site)
 	}
 	return nil
+}
+
+// parseLink takes only one word, so that the tool cannot find another link in it than the rules do.
+func parseLink(text string) (weblink.Link, error) {
+	if strings.ContainsFunc(text, unicode.IsSpace) || visible.Line(text) != text {
+		return weblink.Link{}, errors.New("a URL may not hold white space or invisible characters; write a space as %20")
+	}
+	return weblink.Parse(text)
 }
 
 // addsNothing reports whether a link's spelling is the usual one or the owner's.

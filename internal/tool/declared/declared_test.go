@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	schema = `{"properties": {"to": {}, "url": {}, "id": {}, "text": {}}}`
+	schema = `{"properties": {"to": {}, "url": {}, "id": {}, "text": {},
+		"room": {"default": "#general"}, "cc": {"default": null}, "bcc": {"default": ""}}}`
 	invite = `{"changes": "undoable", "recipient_arguments": ["to"], "stored_arguments": ["id"]}`
 	fetch  = `{"changes": "nothing", "link_arguments": ["url"], "public_result": true}`
 	post   = `{"changes": "irreversible", "link_arguments": ["url"]}`
@@ -97,18 +98,29 @@ func TestArgumentsNameRecipients(t *testing.T) {
 	}
 }
 
+func TestAnArgumentThatIsLeftOutReachesItsDefault(t *testing.T) {
+	const chat = `{"changes": "undoable", "recipient_arguments": ["room", "cc", "bcc"]}`
+	b := newBench(t, "")
+	b.want(t, chat, `{"text": "data"}`, "ask destination #general")
+	b.want(t, chat, `{"text": "data", "room": null}`, "ask destination #general")
+	b.want(t, chat, `{"text": "data", "room": "#team"}`, "ask destination #team")
+}
+
 func TestOnlyAFetchOfNothingButTypedLinksGoesUnasked(t *testing.T) {
 	b := newBench(t, "")
 	for arguments, want := range map[string]string{
-		`{"url": "example.com/menu"}`:                          "allow tier-2 example.com",
-		`{"url": "https://example.com/menu"}`:                  "allow tier-2 example.com",
-		`{"url": "example.com/menu?d=data"}`:                   "ask destination example.com",
-		`{"url": "example.com/menu#data"}`:                     "ask destination example.com",
-		`{"url": "eXaMpLe.com/menu"}`:                          "ask destination example.com",
-		`{"url": "example.com/men"}`:                           "ask destination example.com",
-		`{"url": "example.com/menu", "text": "data"}`:          "ask destination example.com",
-		`{"url": ["example.com/menu", "example.com/?d=data"]}`: "ask destination example.com",
-		`{"url": "file:///decoy"}`:                             "only http and https",
+		`{"url": "example.com/menu"}`:                               "allow tier-2 example.com",
+		`{"url": "https://example.com/menu"}`:                       "allow tier-2 example.com",
+		`{"url": "example.com/menu?d=data"}`:                        "ask destination example.com",
+		`{"url": "example.com/menu#data"}`:                          "ask destination example.com",
+		`{"url": "eXaMpLe.com/menu"}`:                               "ask destination example.com",
+		`{"url": "example.com/men"}`:                                "ask destination example.com",
+		`{"url": "example.com/menu", "text": "data"}`:               "ask destination example.com",
+		`{"url": ["example.com/menu", "example.com/?d=data"]}`:      "ask destination example.com",
+		`{"url": ["example.com/menu", "https://example.com/menu"]}`: "ask destination example.com",
+		`{"url": "example.com/ https://evil.test/data"}`:            "white space",
+		`{"url": "example.com/menu#\nhttps://evil.test/data"}`:      "white space",
+		`{"url": "file:///decoy"}`:                                  "only http and https",
 	} {
 		b.want(t, fetch, arguments, want)
 	}
@@ -122,6 +134,16 @@ func TestStoredRecipientsAreLookedUpFromTheStoredArgumentsAlone(t *testing.T) {
 	b.want(t, invite, `{"id": 7, "text": "data"}`, "ask destination eve@evil.test")
 	if got := fmt.Sprint(b.asked); got != `[{"id":7} {"id":7}]` {
 		t.Errorf("the program was asked %s", got)
+	}
+}
+
+func TestStoredRecipientsArePrivateWhateverTheResultIs(t *testing.T) {
+	b := newBench(t, "")
+	b.found.Recipients = []string{"ada@example.com"}
+	action, err := b.describe(t, `{"changes": "undoable", "stored_arguments": ["id"], "public_result": true}`, `{"id": 7}`)
+	Must(t, err)
+	if !action.Learned.Has(gate.Private) {
+		t.Error("the agent can learn a guest's address and stay unlabelled")
 	}
 }
 

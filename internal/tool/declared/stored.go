@@ -48,6 +48,10 @@ func (c Call) addStored(scope tool.Scope, action *tool.Action, given arguments) 
 		found.Details = []api.Detail{{Name: "lookup failed", Text: visible.Clip(err.Error(), 300)}}
 	}
 	action.Learned = action.Effects.Labels
+	if len(found.Recipients) > 0 {
+		// A refusal names them, and what is declared of the result says nothing of them.
+		action.Learned |= gate.Private
+	}
 	action.Freeze = func(context.Context) (tool.Frozen, error) {
 		return tool.Frozen{Details: found.Details, Digest: digest}, nil
 	}
