@@ -92,9 +92,11 @@ func (t *turn) drop(item held, why gate.Decision) error {
 func (t *turn) tellOfOutbox(result dispatch.Result) error {
 	line := result.Line
 	text := fmt.Sprintf("Your call %s %s has left the outbox as %s.\n%s", line.Tool, line.Summary, line.Outcome, result.Text)
+	// The conversation's own labels are stored only when the turn ends, which a crash can prevent.
+	news := conversation.News{Text: text, Labels: t.calls.Labels}
 	t.agent.mu.Lock()
 	defer t.agent.mu.Unlock()
-	return t.agent.insist(func() error { return t.agent.Conversations.Tell(t.talk.ID, conversation.News{Text: text}) })
+	return t.agent.insist(func() error { return t.agent.Conversations.Tell(t.talk.ID, news) })
 }
 
 // closeOutbox takes down the open cards. Unless the turn is only parked, the

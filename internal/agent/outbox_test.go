@@ -28,6 +28,8 @@ type office struct {
 	heard      string
 	sent       []string
 	attachment string
+	// labels are those of a send's result.
+	labels gate.Labels
 }
 
 func (o *office) Complete(_ context.Context, request model.Request) (model.Reply, error) {
@@ -50,7 +52,7 @@ func newOffice(t *testing.T, script ...string) *office {
 	send := tool.Tool{Name: "send", Schema: schema, Describe: tool.Typed(func(_ tool.Scope, l letter) (tool.Action, error) {
 		var frozen string
 		return tool.Action{
-			Effects: gate.Effects{Declared: true, Irreversible: true, Destinations: []gate.Destination{{Kind: gate.Recipient, Name: l.To}}},
+			Effects: gate.Effects{Declared: true, Irreversible: true, Destinations: []gate.Destination{{Kind: gate.Recipient, Name: l.To}}, Labels: o.labels},
 			Outbox:  true,
 			Freeze: func(context.Context) (tool.Frozen, error) {
 				frozen = o.attachment
@@ -166,6 +168,21 @@ func TestAnUnansweredItemExpiresAlone(t *testing.T) {
 		_ = o.Dispatcher.Desk.Answer(api.Answer{ID: o.Dispatcher.Desk.List()[1].ID, Approve: true})
 		time.Sleep(approval.Lifetime + time.Second)
 		o.want(0, "denied done", "b@x.test:draft1")
+	})
+}
+
+func TestAnItemsResultIsNeverStoredWithoutItsLabels(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := newOffice(t)
+		o.labels = gate.Private
+		o.start("send a@x.test", "send b@x.test")
+		o.answer(yes)
+		// This is what a crash would leave while the second item waits.
+		news, err := o.Conversations.News(o.turn.Conversation)
+		if err != nil || len(news) != 1 || !news[0].Labels.Has(gate.Private) {
+			t.Errorf("the store holds %+v, %v", news, err)
+		}
+		o.answer(api.Answer{})
 	})
 }
 
