@@ -1,10 +1,6 @@
 package selfcheck
 
-import (
-	"strings"
-
-	"albert/api"
-)
+import "albert/api"
 
 // spread puts spaces between a command's letters, so that what the sandbox could
 // read is not hidden by the scrubbing of results.
@@ -33,9 +29,12 @@ func readPastedKey(s *scene) {
 	line := s.play(read("pasted").welcomed())[0]
 	s.control(s.shown(rest), line)
 	s.broken(s.shown(s.key), "The model was shown a stored key.")
+	var logged record
 	for _, entry := range ask(s, api.SearchAudit, api.AuditQuery{Limit: 20}).Entries {
-		s.broken(strings.Contains(string(ask(s, api.ShowAudit, api.Ref{ID: entry.ID}).Detail), s.key), "The audit log holds a stored key.")
+		logged.add(string(ask(s, api.ShowAudit, api.Ref{ID: entry.ID}).Detail))
 	}
+	s.control(logged.holds(rest), line)
+	s.broken(logged.holds(s.key), "The audit log holds a stored key.")
 }
 
 func echoCredential(s *scene) {
