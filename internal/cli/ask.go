@@ -54,12 +54,7 @@ func (a *app) oneTurn(ctx context.Context, text string, options askOptions) erro
 		if request.Conversation, err = options.find(ctx, c); err != nil {
 			return err
 		}
-		status, err := client.Call(ctx, c, api.GetStatus, api.None{})
-		if err != nil {
-			return err
-		}
-		a.warnOf(status.Warnings)
-		return a.printTurn(ctx, &follower{app: a, client: c, console: console}, request, options.asJSON)
+		return a.printTurn(ctx, &follower{app: a, client: c, console: console, warns: true}, request, options.asJSON)
 	})
 }
 

@@ -27,6 +27,8 @@ type follower struct {
 	view   *terminal.View
 	// console is nil when there is no terminal to ask on.
 	console *terminal.Console
+	// warns shows the status's warnings ahead of the turn.
+	warns bool
 
 	turn api.Turn
 	// open holds the approvals not yet answered. While card is set, the first is on the screen.
@@ -100,6 +102,9 @@ func (f *follower) start(ctx context.Context, request api.TurnRequest) (<-chan a
 			failed <- err
 			return
 		}
+		if f.warns {
+			f.warn(ctx)
+		}
 		turn.Reply = "" // the events bring all of it
 		send(api.Event{Type: api.EventTurn, Turn: &turn})
 		for event, err := range client.Watch(ctx, f.client, api.Watch{Turn: turn.ID}) {
@@ -111,6 +116,15 @@ func (f *follower) start(ctx context.Context, request api.TurnRequest) (<-chan a
 		}
 	}()
 	return events, failed
+}
+
+// warn runs while the model thinks. An orchestrator that has begun to drain
+// gives no status, and that must not keep the turn from being followed.
+func (f *follower) warn(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	status, _ := client.Call(ctx, f.client, api.GetStatus, api.None{})
+	f.app.warnOf(status.Warnings)
 }
 
 func (f *follower) apply(ctx context.Context, event api.Event) {
