@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"albert/api"
@@ -55,7 +56,7 @@ func (n *node) page(row, path, text string) {
 func (r *rig) chat(conversation, text string) {
 	cmd := r.Command(r.T.Context(), "albert", "chat", "--conversation", conversation)
 	terminal := exec.CommandContext(r.T.Context(), "script", "-qefc", "stty cols 120 rows 40; exec "+cmd.String(), os.DevNull)
-	terminal.Env = append(cmd.Env, "TERM=xterm")
+	terminal.Env = slices.Concat(cmd.Env, []string{"TERM=xterm"})
 	keyboard, err := terminal.StdinPipe()
 	r.must(err)
 	screen, err := terminal.StdoutPipe()

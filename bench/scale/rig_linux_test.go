@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -41,7 +42,7 @@ func (r *rig) serve() { r.serveThrough() }
 // serveThrough starts the server by way of a command that turns into it.
 func (r *rig) serveThrough(launcher ...string) {
 	serve := r.Command(r.T.Context(), "albert", "serve")
-	words := append(launcher, serve.Args...)
+	words := slices.Concat(launcher, serve.Args)
 	r.server = exec.Command(words[0], words[1:]...)
 	r.server.Env, r.server.Dir = serve.Env, serve.Dir
 	r.must(r.server.Start())
