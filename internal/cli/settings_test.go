@@ -24,7 +24,8 @@ func TestConfigSet(t *testing.T) {
 	o.run("config", "set", "daily_tokens", "123456")
 	o.run("config", "set", "hidden_patterns", "*.kdbx", "diary/**")
 	o.failed(o.pipe(nil, "config", "set", "daily_tokens", "many"), "whole number")
-	o.failed(o.pipe(nil, "config", "set", "sandbox", "none"), "daily_tokens", "albert seal")
+	o.failed(o.pipe(nil, "config", "set", "secret_store", "none"), "daily_tokens", "albert seal")
+	o.failed(o.pipe(nil, "config", "set", "sandbox", "none"), "albert sandbox use")
 	o.holds(o.run("config"), "123456", "*.kdbx diary/**")
 }
 
