@@ -44,25 +44,31 @@ func Act[In any](mux *http.ServeMux, route api.Route[In, api.None], serve func(I
 
 // admit checks that the caller may use the route, and reads the body strictly.
 func admit[In, Out any](w http.ResponseWriter, r *http.Request, route api.Route[In, Out]) (in In, err error) {
-	if err := permit(r.Context(), route.Access); err != nil {
-		return in, err
+	err = admitInto(w, r, route.Access, route.Path, &in)
+	return in, err
+}
+
+// admitInto is not generic, so that the binary holds one copy of it.
+func admitInto(w http.ResponseWriter, r *http.Request, access api.Access, path string, into any) error {
+	if err := permit(r.Context(), access); err != nil {
+		return err
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return in, &api.Error{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MB", tooLarge.Limit>>20)}
+		return &api.Error{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("the request is over the limit of %d MB", tooLarge.Limit>>20)}
 	}
 	if err != nil {
-		return in, api.Invalid("the request broke off: %v", err)
+		return api.Invalid("the request broke off: %v", err)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&in); err != nil && len(body) > 0 {
-		return in, api.Invalid("the request is not the JSON object that %s takes: %s", route.Path, misfit(err))
+	if err := decoder.Decode(into); err != nil && len(body) > 0 {
+		return api.Invalid("the request is not the JSON object that %s takes: %s", path, misfit(err))
 	}
 	if _, err := decoder.Token(); err != io.EOF {
-		return in, api.Invalid("the request goes on after its JSON object")
+		return api.Invalid("the request goes on after its JSON object")
 	}
-	return in, nil
+	return nil
 }
 
 // Fail answers with an error, under the status that fits it.
