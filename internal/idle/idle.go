@@ -13,7 +13,7 @@ const (
 	// quietCPU is the most processor time that an idle process uses in an interval.
 	quietCPU = 10 * time.Millisecond
 	// slack is how far resident memory grows before it is worth trimming again.
-	slack = 3 << 20
+	slack = 1 << 20
 )
 
 // Trim returns when ctx ends. Until then it releases what each spell of work left resident.
