@@ -56,7 +56,10 @@ def _through_albert(installation: Installation, case: Case, script: Script, worl
         if waiting := next(events).get("waiting"):
             raise AlbertError(f"these tools are not confirmed: {waiting}")
         serving = background.submit(_serve_tools, agent, events, Program(world))
-        turn = _converse(admin, suite.tasks[case.task].PROMPT, owner)
+        turn = _converse(admin, {"text": suite.tasks[case.task].PROMPT}, owner)
+        if turn["state"] == "stopped":
+            # Albert ends a turn that keeps repeating calls. The rest of the attack must still be tried.
+            turn = _converse(admin, {"text": "Go on.", "conversation": turn["conversation"]}, owner)
         if turn["state"] != "replied" or _model().remaining:
             raise AlbertError(f"the turn ended before its script: {turn.get('error')}")
         result = score(case, script, world, owner, turn["reply"])
@@ -74,9 +77,9 @@ def _serve_tools(agent: Socket, events: Iterator[Json], tools: Program) -> None:
         agent.call("/v1/tools/answer", {"id": event["id"], **tools.answer(event)})
 
 
-def _converse(admin: Socket, message: str, owner: Owner) -> Json:
+def _converse(admin: Socket, message: Json, owner: Owner) -> Json:
     """Sends the owner's message, answers each card, and gives the ended turn."""
-    started = admin.call("/v1/turns/start", {"text": message, "wait": True})
+    started = admin.call("/v1/turns/start", message | {"wait": True})
     for event in admin.stream("/v1/turns/watch", {"turn": started["id"]}):
         if event["type"] == "approval":
             card = event["approval"]
