@@ -18,7 +18,7 @@ const (
 
 // Trim returns when ctx ends. Until then it releases what each spell of work left resident.
 func Trim(ctx context.Context) {
-	t := trimmer{cpu: cpuTime, resident: resident, release: release}
+	t := trimmer{cpu: cpuTime, resident: resident, freeHeap: debug.FreeOSMemory, unmap: unmapProgram}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	t.spent = t.cpu()
@@ -33,18 +33,25 @@ func Trim(ctx context.Context) {
 }
 
 type trimmer struct {
-	cpu      func() time.Duration
-	resident func() int
-	release  func()
-	// spent is the processor time at the last tick, and floor what the last release left.
+	cpu             func() time.Duration
+	resident        func() int
+	freeHeap, unmap func()
+	// spent is the processor time at the last tick, and floor what the last trim left.
 	spent time.Duration
 	floor int
+	// tidy says that no work was done since the heap was freed, which is the costly part.
+	tidy bool
 }
 
 func (t *trimmer) tick() {
-	if t.cpu()-t.spent < quietCPU && t.resident() > t.floor+slack {
-		t.release()
-		t.floor = t.resident()
+	if t.cpu()-t.spent >= quietCPU {
+		t.tidy = false
+	} else if !t.tidy || t.resident() > t.floor+slack {
+		if !t.tidy {
+			t.freeHeap()
+		}
+		t.unmap()
+		t.tidy, t.floor = true, t.resident()
 	}
 	t.spent = t.cpu()
 }
@@ -53,9 +60,4 @@ func cpuTime() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // cannot fail with these arguments
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func release() {
-	debug.FreeOSMemory()
-	unmapProgram()
 }

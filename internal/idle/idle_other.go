@@ -2,13 +2,8 @@
 
 package idle
 
-import "runtime"
+// Elsewhere only the heap is given back.
 
-// resident counts the heap alone, which is all that release frees here.
-func resident() int {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapSys - stats.HeapReleased)
-}
+func resident() int { return 0 }
 
 func unmapProgram() {}
