@@ -30,6 +30,7 @@ func (a *app) constitutionCommand() *cobra.Command {
 		func(ctx context.Context, c *client.Client, _ []string) error {
 			document, err := client.Call(ctx, c, api.GetConstitution, api.None{})
 			a.printf("%s", document.Text)
+			a.warnOfEdits(ctx, c)
 			return err
 		})
 	check := plainCommand("check [FILE]", "Check a draft, and show the recent calls that it would decide differently",

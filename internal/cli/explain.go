@@ -27,6 +27,7 @@ albert explain read_file '{"path": "~/notes.txt"}' --label untrusted`,
 			if err != nil {
 				return err
 			}
+			a.warnOfEdits(ctx, c)
 			if asJSON {
 				return a.printJSON(explanation)
 			}

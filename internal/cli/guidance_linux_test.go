@@ -60,6 +60,8 @@ func TestAnUnsealedEditIsPointedOutOnce(t *testing.T) {
 		t.Errorf("the chat warned %d times", times)
 	}
 	o.holds(o.pipe(nil, "ask", "Hello").err, warning)
+	o.holds(o.pipe(nil, "explain", "list_dir", "{}").err, warning)
+	o.holds(o.pipe(nil, "constitution", "show").err, warning)
 	o.holds(o.run("status"), warning)
 	o.run("seal", "--yes")
 	if got := o.pipe(nil, "ask", "Hello"); got.err != "" {

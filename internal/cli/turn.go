@@ -103,7 +103,7 @@ func (f *follower) start(ctx context.Context, request api.TurnRequest) (<-chan a
 			return
 		}
 		if f.warns {
-			f.warn(ctx)
+			f.app.warnOfEdits(ctx, f.client) // while the model thinks
 		}
 		turn.Reply = "" // the events bring all of it
 		send(api.Event{Type: api.EventTurn, Turn: &turn})
@@ -118,13 +118,13 @@ func (f *follower) start(ctx context.Context, request api.TurnRequest) (<-chan a
 	return events, failed
 }
 
-// warn runs while the model thinks. An orchestrator that has begun to drain
-// gives no status, and that must not keep the turn from being followed.
-func (f *follower) warn(ctx context.Context) {
+// warnOfEdits points out sealed files whose edits are not in force. An orchestrator
+// that has begun to drain gives no status, and that must not hold up the command.
+func (a *app) warnOfEdits(ctx context.Context, c *client.Client) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	status, _ := client.Call(ctx, f.client, api.GetStatus, api.None{})
-	f.app.warnOf(status.Warnings)
+	status, _ := client.Call(ctx, c, api.GetStatus, api.None{})
+	a.warnOf(status.Warnings)
 }
 
 func (f *follower) apply(ctx context.Context, event api.Event) {
