@@ -44,11 +44,26 @@ func exactly(names ...string) cobra.PositionalArgs {
 }
 
 func unknownCommand(cmd *cobra.Command, name string) error {
+	if meant := commonGuesses()[cmd.Name()+" "+name]; meant != "" {
+		return fmt.Errorf("unknown command %q; did you mean `albert %s`?", name, meant)
+	}
+	if !cmd.HasParent() && strings.Contains(name, " ") {
+		return errors.New("that is no command; to send it as a message, put `albert ask` before it")
+	}
 	cmd.SuggestionsMinimumDistance = 2
 	if near := cmd.SuggestionsFor(name); len(near) > 0 {
 		return fmt.Errorf("unknown command %q; did you mean `%s %s`?", name, cmd.CommandPath(), near[0])
 	}
 	return misuse(cmd, fmt.Errorf("unknown command %q", name))
+}
+
+// commonGuesses gives the command for words that people try, where spelling would not find it.
+func commonGuesses() map[string]string {
+	return map[string]string{
+		"albert setup": "init", "albert rules": "constitution", "albert schedule": "jobs", "albert cron": "jobs",
+		"albert telegram": "channel", "albert whatsapp": "channel", "albert web": "open", "albert log": "audit",
+		"albert logs": "audit", "albert history": "conversations", "mail add": "account add", "calendar add": "account add",
+	}
 }
 
 // group gathers subcommands. Given none, it runs the first.

@@ -197,6 +197,8 @@ func TestMistakesNameTheNextStep(t *testing.T) {
 	for line, want := range map[string]string{
 		"aproovals":              "did you mean `albert approvals`?",
 		"approvals aprove x":     "did you mean `albert approvals approve`?",
+		"setup":                  "did you mean `albert init`?",
+		"mail add":               "did you mean `albert account add`?",
 		"approvals approve":      "ID is missing; see `albert approvals approve --help`",
 		"undo ":                  "TURN is empty",
 		"undo --force":           "see `albert undo --help`",
@@ -210,6 +212,27 @@ func TestMistakesNameTheNextStep(t *testing.T) {
 		status := (&app{home: t.TempDir(), out: &out, err: &errOut}).run(t.Context(), strings.Split(line, " "))
 		if status != 1 || out.Len() > 0 || !strings.Contains(errOut.String(), want) || strings.Contains(errOut.String(), "hunter") {
 			t.Errorf("albert %s: status %d, output %q, error %q", line, status, &out, &errOut)
+		}
+	}
+}
+
+func TestAQuestionInPlaceOfACommandPointsToAsk(t *testing.T) {
+	var errOut strings.Builder
+	status := (&app{home: t.TempDir(), err: &errOut}).run(t.Context(), []string{"what time is it"})
+	if status != 1 || !strings.Contains(errOut.String(), "`albert ask`") {
+		t.Errorf("status %d, error %q", status, &errOut)
+	}
+}
+
+func TestEveryGuessLeadsFromNoCommandToARealOne(t *testing.T) {
+	root := (&app{}).rootCommand()
+	exists := func(line string) bool {
+		_, rest, err := root.Find(strings.Fields(strings.TrimPrefix(line, "albert ")))
+		return err == nil && len(rest) == 0
+	}
+	for guess, meant := range commonGuesses() {
+		if exists(guess) || !exists(meant) {
+			t.Errorf("%q is a command, or %q is none", guess, meant)
 		}
 	}
 }
