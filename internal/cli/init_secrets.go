@@ -7,12 +7,16 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"albert/internal/home"
 	"albert/internal/secret"
 )
 
-const initMaxKey = 16 << 10
+const (
+	initMaxKey      = 16 << 10
+	shortPassphrase = 8
+)
 
 func (w *wizard) openStore() (err error) {
 	if w.secrets != nil {
@@ -67,6 +71,9 @@ func (w *wizard) newPassphrase() (secret.Value, error) {
 		}
 		if first.Empty() {
 			continue
+		}
+		if utf8.RuneCountInString(first.Reveal()) < shortPassphrase {
+			w.warnf("That is short enough to guess, for anyone who gets a copy of your files. To choose another, press Enter.\n")
 		}
 		second, err := w.askSecret("The same again")
 		if err != nil || first.Reveal() == second.Reveal() {
