@@ -50,7 +50,7 @@ func jobLimit(c Call) Decision {
 		return Decision{Verdict: Ask, Rule: "new-job", Reason: "It sets up a job, which then runs with no one watching."}
 	}
 	if what := c.unlisted(); c.Channel == Job && what != "" {
-		return Decision{Verdict: Ask, Rule: "job-permit", Reason: fmt.Sprintf("It uses %s, which this job does not list.", what)}
+		return Decision{Verdict: Ask, Rule: permitRule, Reason: fmt.Sprintf("It uses %s, which this job does not list.", what)}
 	}
 	return Decision{Verdict: Allow}
 }
@@ -79,12 +79,18 @@ func (c Call) unlisted() string {
 	return ""
 }
 
+// permitRule denies a job what it does not list.
+const permitRule = "job-permit"
+
 // On gives the decision as it stands on a channel: in a job, an ask is a denial.
 func (d Decision) On(channel Channel) Decision {
 	if channel == Job && d.Verdict == Ask {
 		d.Verdict, d.Unasked = Deny, true
 		d.Reason += " A job has no one to ask."
 		d.Remedy = "Give the job this permission, or do the work in a chat."
+		if d.Rule == permitRule {
+			d.Remedy = "Remove the job and add it again with that permission (see `albert jobs add --help`), or do the work in a chat."
+		}
 	}
 	return d
 }

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"strings"
 	"testing"
 
 	"albert/internal/gate"
@@ -70,6 +71,9 @@ func TestAJobMayUseExactlyItsPermit(t *testing.T) {
 		got := policy.Decide(gate.Call{Tool: "shell", Channel: gate.Job, Labels: gate.Private | gate.Untrusted, Permit: tc.permit, Effects: tc.effects})
 		if got.Verdict.String()+" "+got.Rule != tc.want || got.Unasked != (got.Verdict == gate.Deny && got.Rule != "never") {
 			t.Errorf("%s: got %+v, want %s", name, got, tc.want)
+		}
+		if strings.Contains(got.Remedy, "albert jobs add") != (got.Rule == "job-permit") {
+			t.Errorf("%s: the remedy is %q", name, got.Remedy)
 		}
 	}
 	outside := gate.Call{Tool: "browser", Channel: gate.Terminal, Permit: sends, Effects: send("example.com", "token")}
