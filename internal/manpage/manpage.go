@@ -20,6 +20,7 @@ func Write(out io.Writer, root *cobra.Command) error {
 	p.describe(root)
 	p.WriteString(".SH COMMANDS\n")
 	p.commands(root)
+	p.macro(".SH ENVIRONMENT\n.TP\n.B ALBERT_HOME\n", "The folder that holds Albert's config, rules, store and log; on Linux, ~/.config/albert by default.")
 	p.macro(".SH SEE ALSO\n", "The manual, in /usr/share/doc/albert.")
 	_, err := io.WriteString(out, p.String())
 	return err
@@ -42,12 +43,26 @@ func (p *page) describe(command *cobra.Command) {
 	if text == "" {
 		text = command.Short + "."
 	}
-	p.macro("", strings.TrimSpace(text))
+	for i, paragraph := range strings.Split(strings.TrimSpace(text), "\n\n") {
+		if i > 0 {
+			p.WriteString(".PP\n")
+		}
+		if isTable := strings.Contains(paragraph, "  "); isTable {
+			p.verbatim(paragraph)
+		} else {
+			p.macro("", paragraph)
+		}
+	}
 	command.LocalFlags().VisitAll(p.flag)
 	if command.Example != "" {
-		p.macro(".PP\n.EX\n", command.Example)
-		p.WriteString(".EE\n")
+		p.WriteString(".PP\n")
+		p.verbatim(command.Example)
 	}
+}
+
+func (p *page) verbatim(text string) {
+	p.macro(".EX\n", text)
+	p.WriteString(".EE\n")
 }
 
 func (p *page) flag(flag *pflag.Flag) {

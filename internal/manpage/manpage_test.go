@@ -26,3 +26,11 @@ func TestHelpStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestATableKeepsItsRows(t *testing.T) {
+	var page strings.Builder
+	err := Write(&page, &cobra.Command{Use: "tool", Long: "Talk.\n\n/new   start\n/exit  leave\n\nEnter sends."})
+	if want := "\nTalk.\n.PP\n.EX\n/new   start\n/exit  leave\n.EE\n.PP\nEnter sends.\n"; err != nil || !strings.Contains(page.String(), want) {
+		t.Errorf("%v\n%s", err, &page)
+	}
+}
