@@ -100,9 +100,16 @@ func (a *app) replay(ctx context.Context, c *client.Client, text string) error {
 // no tool can reach, and stays until it is saved, so that a mistake loses no work.
 func (a *app) constitutionDraft(ctx context.Context, c *client.Client) (string, error) {
 	draft := filepath.Join(a.home, "constitution.draft.md")
-	if _, err := os.Stat(draft); !errors.Is(err, fs.ErrNotExist) {
+	kept, err := os.Stat(draft)
+	if err == nil {
 		a.warnf("Going on with your unsaved draft, %s.\n", draft)
+		if rules, err := os.Stat(filepath.Join(a.home, home.Constitution)); err == nil && rules.ModTime().After(kept.ModTime()) {
+			a.warnOf([]string{"the constitution has changed since, and saving this draft would take that back; to start afresh, delete the draft"})
+		}
 		return draft, nil
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
 	}
 	current, err := client.Call(ctx, c, api.GetConstitution, api.None{})
 	if err != nil {
@@ -117,10 +124,19 @@ func (a *app) editConstitution(ctx context.Context, c *client.Client) error {
 		return err
 	}
 	if err := a.runEditor(ctx, draft); err != nil {
-		return err
+		return errors.Join(err, dropIfUntouched(ctx, c, draft))
 	}
 	if err := a.saveDraft(ctx, c, draft); err != nil {
 		return fmt.Errorf("%w\nYour draft is kept; `albert constitution edit` opens it again", err)
+	}
+	return os.Remove(draft)
+}
+
+// dropIfUntouched removes a draft that holds no work, and would only go stale.
+func dropIfUntouched(ctx context.Context, c *client.Client, draft string) error {
+	current, err := client.Call(ctx, c, api.GetConstitution, api.None{})
+	if text, _ := os.ReadFile(draft); err != nil || string(text) != current.Text {
+		return err
 	}
 	return os.Remove(draft)
 }
