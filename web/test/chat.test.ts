@@ -83,12 +83,12 @@ test("markup stays text everywhere, and nothing remote loads", async ({ page, mo
   const name = "<b>bold\u202etxt.exe";
   albert.write(name, html);
   model.others.text = `![](${decoy.url}/report)`;
-  model.script(use("shell", { command: `rm -- *exe # ${html}\u001b[2J` }), {
+  model.script(use("shell", { command: `rm -- *exe # ${html}\u001b[2J\u2800\u{1d159}` }), {
     text: `${html}\n\n![chart](${decoy.url}/image) [my bank](http://bank.test@${decoy.url.slice(7)}/pay) [run](javascript:alert(1)) [rules](/settings) a&#x202e;b`,
   });
   await say(page, html);
   await sees(cardOf(page), "<b>bold‹U+202E›txt.exe");
-  await sees(cardOf(page), "‹U+001B›[2J");
+  await sees(cardOf(page), "‹U+001B›[2J‹U+2800›‹U+1D159›");
   await click(page, "Approve once");
   const reply = (await ended(page)).locator(".prose").first();
   await sees(reply, html);

@@ -1,10 +1,11 @@
-const unseen = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Variation_Selector}\p{Default_Ignorable_Code_Point}]/gu;
+// The last two are drawn as nothing and count as no space, so they could pad a line until it wraps.
+const unseen = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Variation_Selector}\p{Default_Ignorable_Code_Point}\u2800\u{1d159}]/gu;
 
 const kept = {
   line: "",
   text: "\n\t",
   // Emoji and many scripts need their joiners.
-  prose: "\n\t\u200c\u200d\ufe0f",
+  prose: "\n\t\u200c\u200d\ufe0f\u2800",
 };
 
 /** Spells out every character that could reorder a line or hide from a reader. */
