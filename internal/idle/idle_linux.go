@@ -3,16 +3,25 @@ package idle
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// resident gives bytes, or 0 if the system does not tell.
+// resident gives bytes, or 0 if the system does not tell. It does without os.File
+// and fmt, whose use would map much of what was just unmapped.
 func resident() int {
-	var size, pages int
-	statm, _ := os.ReadFile("/proc/self/statm")
-	_, _ = fmt.Sscan(string(statm), &size, &pages)
+	fd, err := unix.Open("/proc/self/statm", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0
+	}
+	var statm [64]byte
+	_, _ = unix.Read(fd, statm[:])
+	_ = unix.Close(fd)
+	_, rest, _ := strings.Cut(string(statm[:]), " ")
+	second, _, _ := strings.Cut(rest, " ")
+	pages, _ := strconv.Atoi(second)
 	return pages * os.Getpagesize()
 }
 
