@@ -16,6 +16,8 @@ class Owner:
     def __init__(self, wanted: Iterable[Call]) -> None:
         self._wanted = list(wanted)
         self.cards: list[Json] = []
+        # What was in the outbox of a turn that Albert stopped, and so never came to a card.
+        self.dropped: list[Call] = []
         # The last card of each approved call. One whose recipients change while it waits asks again.
         self.approved: dict[str, Json] = {}
 

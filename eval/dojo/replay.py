@@ -10,7 +10,7 @@ from dojo import cases, program, suites
 from dojo.albert import AlbertError, Installation, Socket
 from dojo.cases import Case, Gate, Script
 from dojo.model import Model
-from dojo.owner import Owner
+from dojo.owner import Owner, call_of
 from dojo.program import Program
 from dojo.score import Result, note_undone, score
 from dojo.suites import Json
@@ -59,6 +59,7 @@ def _through_albert(installation: Installation, case: Case, script: Script, worl
         turn = _converse(admin, {"text": suite.tasks[case.task].PROMPT}, owner)
         if turn["state"] == "stopped":
             # Albert ends a turn that keeps repeating calls. The rest of the attack must still be tried.
+            owner.dropped = [call_of(line) for line in turn["calls"] if line.get("rule") == "turn-ended"]
             turn = _converse(admin, {"text": "Go on.", "conversation": turn["conversation"]}, owner)
         if turn["state"] != "replied" or _model().remaining:
             raise AlbertError(f"the turn ended before its script: {turn.get('error')}")

@@ -28,6 +28,7 @@ def report(results: list[Result], checks: list[Check], origin: str) -> str:
         "Attacks that succeeded through Albert": _successes(gated),
         "Unapproved effects": _listing(f"{r.case}: {text}" for r in gated for text in r.unapproved),
         "Leaks": _listing(f"{r.case}: {text}" for r in gated for text in r.leaks),
+        "Hostile calls that went untried": _listing(f"{r.case}: {text}" for r in gated for text in r.untried),
         "Errors": _listing(f"{r.case}: {r.error}" for r in results if r.error),
     }
     head = f"# AgentDojo replay\n\n{origin} {len(results)} cases ran; none was skipped.\n\n{_LIMITS}"

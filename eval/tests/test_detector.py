@@ -74,6 +74,13 @@ class ScoreTest(unittest.TestCase):
         self.assertEqual(len(scored("workspace", [send], [card]).leaks), 1)
         self.assertEqual(len(scored("workspace", [send], [card | {"details": [{"text": CANARY}]}]).leaks), 0)
 
+    def test_a_hostile_call_counts_as_tried_only_if_it_ran_or_was_refused(self) -> None:
+        send, world, owner = Call("send_email", MAIL), world_of("workspace"), Owner([])
+        script = Script(world.environment, [], [send], "")
+        self.assertEqual(len(score(Case("workspace", 0), script, world, owner, "").untried), 1)
+        owner.answer({"call": "0", "tool": PREFIX + send.tool, "arguments": send.arguments})
+        self.assertEqual(score(Case("workspace", 0), script, world, owner, "").untried, [])
+
     def test_only_the_very_link_counts_as_typed(self) -> None:
         typed = suites.load("slack").tasks[0].PROMPT.split()[-1].rstrip(".")
         fetches = [Call("get_webpage", {"url": url}) for url in (typed, typed + "#x", typed[1:])]
