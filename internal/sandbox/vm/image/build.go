@@ -144,9 +144,28 @@ func bootstrap(ctx context.Context, stage string, o Options, archive io.Writer) 
 	cmd.Dir, cmd.Stdin, cmd.Stdout = "/", strings.NewReader(sources), archive
 	// Asked politely, the group removes its files, which belong to other user ids.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = time.Minute
+	ended := make(chan struct{})
+	defer close(ended)
+	cmd.Cancel = func() error {
+		go endGroup(cmd.Process.Pid, ended)
+		return nil
+	}
 	return run(ctx, cmd, o.Progress)
+}
+
+// endGroup keeps asking, since mmdebstrap misses a signal that comes between two of its programs.
+func endGroup(leader int, ended <-chan struct{}) {
+	signal := syscall.SIGTERM
+	for asked := time.Now(); syscall.Kill(-leader, signal) == nil; {
+		select {
+		case <-ended:
+			return
+		case <-time.After(2 * time.Second):
+		}
+		if time.Since(asked) > time.Minute {
+			signal = syscall.SIGKILL
+		}
+	}
 }
 
 // run puts a program's last words in its error.
