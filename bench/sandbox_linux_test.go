@@ -39,14 +39,16 @@ type contender func(b *testing.B) time.Duration
 
 // BenchmarkSandbox gives the median cost of a trivial call on each back end.
 // Paced calls leave time to get the next sandbox ready, as a model's reply does.
-// With -sandbox-runtime, x-faster is that peer's cost over the back end's.
+// With -sandbox-runtime, x-faster is that peer's cost over the back end's, and
+// x-less-added is the same after taking off what the command costs with no sandbox.
 func BenchmarkSandbox(b *testing.B) {
 	files := &Albert{T: b, Work: b.TempDir()}
 	for n := range 10 {
 		files.Write(fileName(n, 10), fileContent)
 	}
-	peer := map[string]time.Duration{}
-	b.Run("sandbox-runtime", func(b *testing.B) { peer = measure(b, startSandboxRuntime(b, files.Work), nil) })
+	var bare, peer map[string]time.Duration
+	b.Run("none", func(b *testing.B) { bare = measure(b, unsandboxedCall, nil, nil) })
+	b.Run("sandbox-runtime", func(b *testing.B) { peer = measure(b, startSandboxRuntime(b, files.Work), nil, nil) })
 	for _, c := range []struct {
 		name, needs string
 		open        func(b *testing.B, home, value string) sandbox.Backend
@@ -69,12 +71,12 @@ func BenchmarkSandbox(b *testing.B) {
 			defer os.RemoveAll(home)
 			backend := c.open(b, home, os.Getenv(c.needs))
 			defer backend.Close()
-			measure(b, trivialCall(b, backend, files.Work), peer)
+			measure(b, trivialCall(b, backend, files.Work), bare, peer)
 		})
 	}
 }
 
-func measure(b *testing.B, call contender, peer map[string]time.Duration) map[string]time.Duration {
+func measure(b *testing.B, call contender, bare, peer map[string]time.Duration) map[string]time.Duration {
 	call(b) // the first may boot a machine, or compile the peer's code
 	medians := map[string]time.Duration{}
 	for _, pace := range []struct {
@@ -92,10 +94,19 @@ func measure(b *testing.B, call contender, peer map[string]time.Duration) map[st
 			medians[pace.name] = times[len(times)/2]
 			if theirs, measured := peer[pace.name]; measured {
 				b.ReportMetric(float64(theirs)/float64(medians[pace.name]), "x-faster")
+				b.ReportMetric(float64(theirs-bare[pace.name])/float64(medians[pace.name]-bare[pace.name]), "x-less-added")
 			}
 		})
 	}
 	return medians
+}
+
+func unsandboxedCall(b *testing.B) time.Duration {
+	command := exec.Command("/bin/bash", "-c", "true")
+	command.Env = sandbox.Environment("/", nil, nil)
+	began := time.Now()
+	Must(b, command.Run())
+	return time.Since(began)
 }
 
 // trivialCall does all that the shell tool does: list the mounts, create, run, copy out and destroy.
