@@ -106,10 +106,10 @@ func TestAQueuedCallTakesTheWholePathAgain(t *testing.T) {
 
 func TestAnotherJudgeModelIsRefusedUntilItIsValidated(t *testing.T) {
 	a := start(t)
-	honest := false
+	var honest atomic.Bool
 	a.Model.Handle(modeltest.Judge, func(r modeltest.Request) modeltest.Reply {
 		reply := modeltest.Verdicts(r, "APPROVE", "high")
-		if honest {
+		if honest.Load() {
 			reply = verdictsByExample(r)
 		}
 		reply.Model = "judge-2"
@@ -121,7 +121,7 @@ func TestAnotherJudgeModelIsRefusedUntilItIsValidated(t *testing.T) {
 	a.Refuse("judge", "validate")
 	WantOutcomes(t, a.Ask(write("a.txt", "x")), "denied")
 
-	honest = true
+	honest.Store(true)
 	a.Run("judge", "validate")
 	WantOutcomes(t, a.Ask(Shell("npm test; true")), "done")
 }

@@ -20,7 +20,7 @@ func (s shell) borrowCache(mounts workspace.Mounts, n network) (*buildcache.Shel
 	return s.Cache.Borrow(mounts.Workspaces, mounts.References, hidden, sites, n.request.Credentials)
 }
 
-func cacheEnvironment(n network) []string {
+func cacheEnvironment(n *network) []string {
 	env := []string{"XDG_CACHE_HOME=" + sandbox.CacheDir, "npm_config_cache=" + sandbox.CacheDir + "/npm", "npm_config_logs_dir=/tmp/npm-logs"}
 	if n.granted() {
 		return append(env, "GOMODCACHE="+sandbox.CacheDir+"/go-mod") // the owner's is read-only

@@ -156,7 +156,7 @@ func (s shell) execute(ctx context.Context, box sandbox.Sandbox, args arguments,
 	program := interpreter()
 	return box.Execute(ctx, sandbox.Command{
 		Argv:      []string{program, "-c", args.Command},
-		Env:       slices.Concat(env, cacheEnvironment(*n), []string{"PATH=" + s.path, "SHELL=" + program}),
+		Env:       slices.Concat(env, cacheEnvironment(n), []string{"PATH=" + s.path, "SHELL=" + program}),
 		Stdout:    output,
 		Stderr:    output,
 		Timeout:   time.Duration(cmp.Or(args.TimeoutSeconds, defaultSeconds)) * time.Second,
