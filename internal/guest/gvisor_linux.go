@@ -72,6 +72,12 @@ func stageRunsc(program string) error {
 			return err
 		}
 	}
+	// A build with cgo needs its loader and C library, which are among the read-only system folders.
+	for _, name := range []string{"/lib", "/lib64", "/usr"} {
+		if err := os.Symlink(treeDir+name, skeletonDir+name); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
 		unix.Chmod(skeletonDir, 0o755),
 		bind(skeletonDir, bootDir, reference),
