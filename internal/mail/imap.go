@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 
 	"github.com/emersion/go-imap/v2"
@@ -92,15 +93,57 @@ func (s session) fetch(uids []imap.UID, section imap.FetchItemBodySection, most 
 		return found, nil
 	}
 	section.Peek, section.Partial = true, &imap.SectionPartial{Size: most}
-	messages, err := s.Fetch(imap.UIDSetNum(uids...), &imap.FetchOptions{
+	command := s.Fetch(imap.UIDSetNum(uids...), &imap.FetchOptions{
 		UID: true, Flags: true, InternalDate: true, RFC822Size: true, BodySection: []*imap.FetchItemBodySection{&section},
-	}).Collect()
-	for _, message := range messages {
+	})
+	for data := command.Next(); data != nil; data = command.Next() {
+		message, err := collect(data)
+		if err != nil {
+			_ = s.Close() // the connection is broken already
+			return nil, failed("fetch mail", err)
+		}
 		if len(message.BodySection) > 0 {
 			found[message.UID] = message
 		}
 	}
-	return found, failed("fetch mail", err)
+	return found, failed("fetch mail", command.Close())
+}
+
+// collect stops at a section that was cut short. The library's own Collect
+// would read that again, racing with the goroutine that reads the connection.
+func collect(data *imapclient.FetchMessageData) (*imapclient.FetchMessageBuffer, error) {
+	message := &imapclient.FetchMessageBuffer{}
+	for item := data.Next(); item != nil; item = data.Next() {
+		switch item := item.(type) {
+		case imapclient.FetchItemDataUID:
+			message.UID = item.UID
+		case imapclient.FetchItemDataFlags:
+			message.Flags = item.Flags
+		case imapclient.FetchItemDataInternalDate:
+			message.InternalDate = item.Time
+		case imapclient.FetchItemDataRFC822Size:
+			message.RFC822Size = item.Size
+		case imapclient.FetchItemDataBodySection:
+			content, err := readWhole(item.Literal)
+			if err != nil {
+				return nil, err
+			}
+			message.BodySection = append(message.BodySection, imapclient.FetchBodySectionBuffer{Section: item.Section, Bytes: content})
+		}
+	}
+	return message, nil
+}
+
+// readWhole gives nothing for a section that the server sent as NIL.
+func readWhole(literal imap.LiteralReader) ([]byte, error) {
+	if literal == nil {
+		return nil, nil
+	}
+	content, err := io.ReadAll(literal)
+	if err == nil && int64(len(content)) < literal.Size() {
+		err = io.ErrUnexpectedEOF
+	}
+	return content, err
 }
 
 // search gives the ranges of the UIDs that match, in rising order. They are
