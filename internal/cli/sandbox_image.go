@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -58,7 +57,7 @@ func (a *app) buildImage(ctx context.Context, packages []string) error {
 }
 
 func removeAllBut(dir, kept string) error {
-	entries, err := fs.ReadDir(os.DirFS(dir), ".")
+	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != kept {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))

@@ -2,7 +2,6 @@ package gvisor
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -10,7 +9,6 @@ import (
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/gvisor/gvisortest"
 	"albert/internal/sandbox/sandboxtest"
-	"albert/internal/workspace"
 )
 
 var must = hometest.Must
@@ -35,9 +33,7 @@ func TestUnprivileged(t *testing.T) {
 func open(t testing.TB, runsc string) (sandbox.Backend, sandbox.Spec) {
 	backend := New(t.TempDir(), runsc)
 	t.Cleanup(func() { must(t, backend.Close()) })
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
-	return backend, sandbox.Spec{Mounts: workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: sandbox.SystemRoots()}}
+	return backend, sandboxtest.Spec(t)
 }
 
 // sh runs a script, which must succeed, and returns what it printed.

@@ -20,7 +20,7 @@ import (
 func TestKilledHostTakesItsSandboxesAlong(t *testing.T) {
 	if marker := os.Getenv(childVariable); marker != "" {
 		backend, spec := open(t)
-		_, err := call(t.Context(), backend, spec, "/bin/sh", "-c", "setsid sleep "+marker+" & kill -STOP 1; sleep "+marker)
+		_, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c", "setsid sleep "+marker+" & kill -STOP 1; sleep "+marker)
 		t.Fatal("the command ended: ", err)
 	}
 	marker := sandboxtest.Marker()
@@ -36,7 +36,7 @@ func TestKilledHostTakesItsSandboxesAlong(t *testing.T) {
 func TestForkBurstMeetsACeiling(t *testing.T) {
 	backend, spec := open(t)
 	spec.Limits.Processes = 40
-	output, err := call(t.Context(), backend, spec, "/bin/sh", "-c",
+	output, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c",
 		`grep 'Max processes' /proc/self/limits | tr -dc '0-9 '; cat /proc/sys/kernel/pid_max`)
 	must(t, err)
 	fields := strings.Fields(output)
@@ -59,7 +59,7 @@ func TestNothingLeaks(t *testing.T) {
 	round := func() {
 		backend, spec := open(t)
 		for range 5 {
-			_, err := call(t.Context(), backend, spec, "/bin/sh", "-c", "mkdir d; echo x >d/f")
+			_, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c", "mkdir d; echo x >d/f")
 			must(t, err)
 		}
 		must(t, backend.Close())
@@ -80,13 +80,13 @@ func TestNothingLeaks(t *testing.T) {
 
 func TestDeadSpareIsReplaced(t *testing.T) {
 	opened, spec := open(t)
-	_, err := call(t.Context(), opened, spec, "/bin/true")
+	_, err := sandboxtest.Call(t.Context(), opened, spec, "/bin/true")
 	must(t, err)
 	spare := opened.(*backend).spare
 	<-spare.prepared
 	must(t, spare.conn.Close())
 	<-spare.gone
-	_, err = call(t.Context(), opened, spec, "/bin/true")
+	_, err = sandboxtest.Call(t.Context(), opened, spec, "/bin/true")
 	must(t, err)
 }
 
@@ -94,7 +94,7 @@ func TestAnUnusedSpareEnds(t *testing.T) {
 	opened, spec := open(t)
 	opened.(*backend).spareLife = time.Millisecond
 	for range 2 {
-		_, err := call(t.Context(), opened, spec, "/bin/true")
+		_, err := sandboxtest.Call(t.Context(), opened, spec, "/bin/true")
 		must(t, err)
 		<-opened.(*backend).spare.gone
 	}
@@ -107,7 +107,7 @@ func TestWithoutNamespacesNothingRuns(t *testing.T) {
 	// This limit belongs to the test's own user namespace.
 	must(t, os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0))
 	backend, spec := open(t)
-	_, err := call(t.Context(), backend, spec, "/bin/touch", "ran")
+	_, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/touch", "ran")
 	for _, err := range []error{err, sandbox.Probe(t.Context(), backend)} {
 		if !errors.Is(err, sandbox.ErrUnavailable) || !strings.Contains(err.Error(), "`") {
 			t.Errorf("got %v, want ErrUnavailable and a command that fixes it", err)
@@ -133,7 +133,7 @@ func TestFolderWithAMountInside(t *testing.T) {
 	must(t, syscall.Mkfifo(docs+"/pipe", 0o644))
 	spec.Mounts.References = []string{docs}
 	spec.Mounts.Masks = []workspace.Mask{{Path: docs + "/.env"}, {Path: docs + "/disk/.env"}}
-	output, err := call(t.Context(), backend, spec, "/bin/sh", "-c", `cd "$0"; find . -writable -o -print | sort | xargs`, docs)
+	output, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c", `cd "$0"; find . -writable -o -print | sort | xargs`, docs)
 	if want := ". ./a ./disk ./disk/b"; err != nil || output != want {
 		t.Errorf("as a reference: got %q, %v; want %q", output, err, want)
 	}
@@ -192,7 +192,7 @@ func TestSpareSeesLaterChanges(t *testing.T) {
 		must(t, os.RemoveAll(removed))
 		must(t, os.MkdirAll(kit+"/lib", 0o755))
 		must(t, os.WriteFile(kit+"/lib/version", []byte(strconv.Itoa(i)), 0o644))
-		if got, err := call(t.Context(), opened, spec, "/bin/cat", kit+"/lib/version"); got != strconv.Itoa(i) {
+		if got, err := sandboxtest.Call(t.Context(), opened, spec, "/bin/cat", kit+"/lib/version"); got != strconv.Itoa(i) {
 			t.Errorf("after %s was replaced: got %q, %v", removed, got, err)
 		}
 		<-opened.(*backend).spare.prepared

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"albert/internal/layer"
+	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/workspace"
 )
 
@@ -30,7 +31,7 @@ func benchmarkCall(b *testing.B, files int) {
 	trivial := func(b *testing.B) {
 		spec.Mounts, err = tree.View().Mounts()
 		must(b, err)
-		_, err = call(b.Context(), opened, spec, "/bin/true")
+		_, err = sandboxtest.Call(b.Context(), opened, spec, "/bin/true")
 		must(b, err)
 	}
 	trivial(b)

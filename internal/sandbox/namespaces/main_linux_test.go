@@ -1,12 +1,8 @@
 package namespaces
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -14,7 +10,6 @@ import (
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/sandboxtest"
-	"albert/internal/workspace"
 )
 
 // childVariable tells a copy of the test binary that a test started it, and why.
@@ -37,27 +32,7 @@ var must = hometest.Must
 func open(t testing.TB) (sandbox.Backend, sandbox.Spec) {
 	backend := New(t.TempDir())
 	t.Cleanup(func() { must(t, backend.Close()) })
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
-	return backend, sandbox.Spec{Mounts: workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: sandbox.SystemRoots()}}
-}
-
-// call is one whole call: create, run, copy out, destroy.
-func call(ctx context.Context, backend sandbox.Backend, spec sandbox.Spec, argv ...string) (string, error) {
-	box, err := backend.Create(ctx, spec)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = box.Destroy() }()
-	var output strings.Builder
-	exit, err := box.Execute(ctx, sandbox.Command{Argv: argv, Stdout: &output, Stderr: &output})
-	if err == nil && exit.Code != 0 {
-		err = fmt.Errorf("exit status %d: %s", exit.Code, &output)
-	}
-	if err == nil {
-		_, err = box.CopyOut()
-	}
-	return strings.TrimSpace(output.String()), err
+	return backend, sandboxtest.Spec(t)
 }
 
 // again runs the current test in a child process, with the given attributes.

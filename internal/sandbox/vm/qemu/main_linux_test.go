@@ -1,8 +1,6 @@
 package qemu
 
 import (
-	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +13,6 @@ import (
 	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/sandbox/vm"
 	"albert/internal/sandbox/vm/image/imagetest"
-	"albert/internal/workspace"
 )
 
 // stateVariable gives a copy of the test binary the state folder of the test that started it.
@@ -55,26 +52,7 @@ func (keptOpen) Close() error { return nil }
 func open(t testing.TB, o Options) (sandbox.Backend, sandbox.Spec) {
 	backend := vm.New(t.TempDir(), New(o))
 	t.Cleanup(func() { must(t, backend.Close()) })
-	dir := hometest.Value(filepath.EvalSymlinks(t.TempDir()))
-	return backend, sandbox.Spec{Mounts: workspace.Mounts{Dir: dir, Workspaces: []string{dir}, System: sandbox.SystemRoots()}}
-}
-
-// call is one whole call: create, run, copy out, destroy.
-func call(ctx context.Context, backend sandbox.Backend, spec sandbox.Spec, argv ...string) (string, error) {
-	box, err := backend.Create(ctx, spec)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = box.Destroy() }()
-	var output strings.Builder
-	exit, err := box.Execute(ctx, sandbox.Command{Argv: argv, Stdout: &output, Stderr: &output})
-	if err == nil && exit.Code != 0 {
-		err = fmt.Errorf("exit status %d: %s", exit.Code, &output)
-	}
-	if err == nil {
-		_, err = box.CopyOut()
-	}
-	return strings.TrimSpace(output.String()), err
+	return backend, sandboxtest.Spec(t)
 }
 
 // running lists the QEMUs whose memory lies in a state folder.

@@ -60,7 +60,7 @@ func TestKilledOrStoppedQEMUFailsTheCall(t *testing.T) {
 			sandboxtest.Eventually(t, "QEMU is reaped", func() bool {
 				return !slices.ContainsFunc(victims, func(pid int) bool { return syscall.Kill(pid, 0) == nil })
 			})
-			if files, err := call(t.Context(), backend, spec, "/bin/ls"); files != "" || err != nil {
+			if files, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/ls"); files != "" || err != nil {
 				t.Errorf("the next call found %q, %v", files, err)
 			}
 			must(t, backend.Close())
@@ -131,7 +131,7 @@ func TestQEMUIsConfined(t *testing.T) {
 func TestGuestHasOnlyADiskAndAChannel(t *testing.T) {
 	backend, spec := open(t, options(t))
 	// LNRO0005 is the firmware's name for a virtio device, with or without a driver.
-	got, err := call(t.Context(), backend, spec, "/bin/sh", "-c", "grep -c '^[0-9].*LNRO0005' /proc/iomem; grep -c virtio /proc/interrupts")
+	got, err := sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c", "grep -c '^[0-9].*LNRO0005' /proc/iomem; grep -c virtio /proc/interrupts")
 	if got != "2\n2" || err != nil {
 		t.Errorf("counted %q devices and drivers, %v", got, err)
 	}
@@ -141,9 +141,9 @@ func TestMachinesLeaveTheSnapshotAlone(t *testing.T) {
 	backend, spec := open(t, options(t))
 	secret := fmt.Sprint("decoy-", time.Now().UnixNano())
 	must(t, os.WriteFile(spec.Mounts.Dir+"/secret", []byte(secret), 0o600))
-	first := hometest.Value(call(t.Context(), backend, spec, "/bin/sh", "-c", "cp secret /tmp; od -An -N16 /dev/urandom"))
+	first := hometest.Value(sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c", "cp secret /tmp; od -An -N16 /dev/urandom"))
 	before := modified(t)
-	second := hometest.Value(call(t.Context(), backend, spec, "/bin/sh", "-c", "test ! -e /tmp/secret && od -An -N16 /dev/urandom"))
+	second := hometest.Value(sandboxtest.Call(t.Context(), backend, spec, "/bin/sh", "-c", "test ! -e /tmp/secret && od -An -N16 /dev/urandom"))
 	if first == second {
 		t.Errorf("two machines drew the same random bytes: %s", first)
 	}
@@ -239,9 +239,9 @@ func TestMissingQEMUNamesItsPackage(t *testing.T) {
 
 func BenchmarkCall(b *testing.B) {
 	backend, spec := open(b, options(b))
-	hometest.Value(call(b.Context(), backend, spec, "/bin/true"))
+	hometest.Value(sandboxtest.Call(b.Context(), backend, spec, "/bin/true"))
 	for b.Loop() {
-		hometest.Value(call(b.Context(), backend, spec, "/bin/true"))
+		hometest.Value(sandboxtest.Call(b.Context(), backend, spec, "/bin/true"))
 	}
 }
 
