@@ -57,9 +57,6 @@ func (s *Store) Launch(prepare func(dir string) (*exec.Cmd, error)) (*Process, e
 		<-p.gone
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(p.Dir, processFile), []byte(identity(p.Pid)), 0o600); err != nil {
-		return nil, p.Fail(err)
-	}
 	return p, nil
 }
 
@@ -75,7 +72,13 @@ func (p *Process) start(cmd *exec.Cmd) error {
 		return err
 	}
 	p.Pid = cmd.Process.Pid
-	return nil
+	// Before it is supervised: from then on its folder may go, and its number be reused.
+	err := os.WriteFile(filepath.Join(p.Dir, processFile), []byte(identity(p.Pid)), 0o600)
+	if err != nil {
+		_ = unix.Kill(-p.Pid, unix.SIGKILL)
+		_ = cmd.Wait()
+	}
+	return err
 }
 
 // supervise returns, with the reason, once the process is gone.

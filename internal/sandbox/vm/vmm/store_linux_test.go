@@ -172,6 +172,36 @@ func TestConsoleIsBoundedText(t *testing.T) {
 	}
 }
 
+func TestProcessThatEndsAtOnceStillSaysWhy(t *testing.T) {
+	s := newFixture(t).store()
+	var launches sync.WaitGroup
+	for range 8 {
+		launches.Go(func() {
+			for range 50 {
+				p, err := launch(s, "exit 3")
+				if err == nil {
+					err = p.Ready(t.Context())
+				}
+				if !strings.Contains(fmt.Sprint(err), "exit status 3") {
+					t.Errorf("got %v", err)
+				}
+			}
+		})
+	}
+	launches.Wait()
+}
+
+func TestProcessThatCannotBeRecordedIsEnded(t *testing.T) {
+	cmd := exec.Command("sleep", "1000")
+	_, err := newFixture(t).store().Launch(func(dir string) (*exec.Cmd, error) {
+		return cmd, os.Mkdir(filepath.Join(dir, processFile), 0o700)
+	})
+	hometest.WantError(t, err, "is a directory")
+	if cmd.ProcessState == nil {
+		t.Error("the process is left")
+	}
+}
+
 func TestProcessFindsNothingInAlbertsWorkingFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("qboot.rom", nil, 0o644))
