@@ -97,12 +97,13 @@ func (t *turn) summarise(messages []model.Message, window int) (string, error) {
 		System:   summaryInstructions,
 		Messages: []model.Message{{Role: model.User, Text: transcribe(t.talk.Summary, messages, window/2*model.BytesPerToken)}},
 	})
-	if err != nil {
-		return "", err
-	}
 	summary := t.agent.Dispatcher.Scrub(strings.TrimSpace(reply.Message.Text))
-	if reply.Stop != model.Finished || summary == "" {
-		return "", errors.New("the model gave no whole summary")
+	if err == nil && (reply.Stop != model.Finished || summary == "") {
+		err = errors.New("the model gave no whole summary")
+	}
+	if err != nil {
+		t.recordFailure("summary", summary, err)
+		return "", err
 	}
 	reply.Message = model.Message{Role: model.Assistant, Text: summary}
 	return visible.Clip(summary, window/5*model.BytesPerToken), t.recordReply("summary", reply)

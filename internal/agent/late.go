@@ -7,7 +7,6 @@ import (
 
 	"albert/api"
 	"albert/internal/alert"
-	"albert/internal/clock"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/gate"
@@ -38,7 +37,7 @@ func (a *Agent) attempt(ctx context.Context, queued queuedCall) (settled bool, e
 	if talk.Halted {
 		return drop("turn-ended", "Its conversation was halted.")
 	}
-	if clock.Expired(queued.Expires, queueLifetime) {
+	if queued.Clock.Expired(queued.Expires, queueLifetime) {
 		return drop("judge-unreachable", "The judge was not back within an hour.")
 	}
 	results, cause := a.Dispatcher.Step(ctx, from, []dispatch.Request{queued.Request})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/clock"
 	"albert/internal/dispatch"
 	"albert/internal/gate"
 	"albert/internal/store"
@@ -25,11 +26,12 @@ const (
 // queuedCall is a call that waits for the judge to come back.
 type queuedCall struct {
 	dispatch.Request
-	Conversation string       `json:"conversation"`
-	Turn         string       `json:"turn"`
-	Channel      gate.Channel `json:"channel"`
-	OwnerPresent bool         `json:"owner_present"`
-	Expires      time.Time    `json:"expires"`
+	Conversation string        `json:"conversation"`
+	Turn         string        `json:"turn"`
+	Channel      gate.Channel  `json:"channel"`
+	OwnerPresent bool          `json:"owner_present"`
+	Expires      time.Time     `json:"expires"`
+	Clock        clock.Setting `json:"clock,omitzero"`
 	// AuditSeq is the head of the audit log when its turn began.
 	AuditSeq int64 `json:"audit_seq"`
 }
@@ -66,7 +68,7 @@ func (q *queue) add(t *turn, request dispatch.Request) error {
 	queued := queuedCall{
 		Request: request, Conversation: t.talk.ID, Turn: t.calls.ID, Channel: t.calls.Channel,
 		OwnerPresent: t.calls.OwnerPresent, Expires: time.Now().Add(queueLifetime).Round(0),
-		AuditSeq: t.auditSeq,
+		Clock: clock.Current(), AuditSeq: t.auditSeq,
 	}
 	_, err := q.agent.Conversations.DB.Exec(`INSERT INTO queued_calls (id, call) VALUES (?, ?)`, queued.ID, store.JSON{Of: queued})
 	if err == nil {

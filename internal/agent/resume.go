@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,30 +21,32 @@ const pauseLifetime = 5 * time.Minute
 
 // bookmark is where a parked turn goes on.
 type bookmark struct {
-	Channel      gate.Channel `json:"channel"`
-	Permit       gate.Permit  `json:"permit,omitzero"`
-	OwnerPresent bool         `json:"owner_present"`
-	Steps        int          `json:"steps"`
-	Time         time.Time    `json:"time"`
-	LastEvent    int64        `json:"last_event,omitempty"`
-	// Step and Card are set if a call waits for the owner.
-	Step      *step        `json:"step,omitempty"`
-	Card      api.Approval `json:"card,omitzero"`
-	Outbox    []held       `json:"outbox,omitempty"`
-	Reviewing bool         `json:"reviewing,omitempty"`
+	Channel      gate.Channel  `json:"channel"`
+	Permit       gate.Permit   `json:"permit,omitzero"`
+	OwnerPresent bool          `json:"owner_present"`
+	Steps        int           `json:"steps"`
+	Time         time.Time     `json:"time"`
+	Clock        clock.Setting `json:"clock,omitzero"`
+	LastEvent    int64         `json:"last_event,omitempty"`
+	// Step and Card are set if a call waits for the owner, and Later if others of its step do.
+	Step      *step           `json:"step,omitempty"`
+	Card      api.Approval    `json:"card,omitzero"`
+	Later     []approval.Item `json:"later,omitempty"`
+	Outbox    []held          `json:"outbox,omitempty"`
+	Reviewing bool            `json:"reviewing,omitempty"`
 }
 
 // park gives the turn's bookmark, or nil if cause ends the turn for good.
 func (t *turn) park(cause error) json.RawMessage {
 	mark := bookmark{
 		Channel: t.calls.Channel, Permit: t.calls.Permit, OwnerPresent: t.calls.OwnerPresent,
-		Steps: t.steps, Time: time.Now(), LastEvent: t.lastEvent(), Outbox: t.outbox, Reviewing: t.reviewing,
+		Steps: t.steps, Time: time.Now(), Clock: t.clock, LastEvent: t.lastEvent(), Outbox: t.outbox, Reviewing: t.reviewing,
 	}
 	var parked *dispatch.Parked
 	switch {
 	case errors.As(cause, &parked):
 		t.step.Requests[len(t.step.Results)].Again = true
-		mark.Step, mark.Card = t.step, parked.Card
+		mark.Step, mark.Card, mark.Later = t.step, parked.Card, parked.Later
 	case !errors.Is(cause, errPaused):
 		return nil
 	}
@@ -74,6 +77,11 @@ func (a *Agent) resume(stored conversation.Turn) error {
 	if err := json.Unmarshal(stored.Parked, &mark); err != nil {
 		return err
 	}
+	mark.Card.Expires = mark.Clock.Carry(mark.Card.Expires)
+	for i := range mark.Outbox {
+		card := &mark.Outbox[i].Card
+		card.Expires = mark.Clock.Carry(card.Expires)
+	}
 	talk, err := a.Conversations.Get(stored.Conversation)
 	if err != nil {
 		return err
@@ -93,9 +101,32 @@ func (a *Agent) resume(stored conversation.Turn) error {
 	if t.step != nil {
 		question = a.Dispatcher.Desk.Post(mark.Card)
 		t.Ask(mark.Card)
+		t.reopen(mark)
 	}
 	a.launch(t, func() error { return t.goOn(mark, question) })
 	return nil
+}
+
+// reopen gives the later calls of a parked step their cards back.
+func (t *turn) reopen(mark bookmark) {
+	for _, item := range mark.Later {
+		item.Card.Expires = mark.Clock.Carry(item.Card.Expires)
+		at := slices.IndexFunc(t.step.Requests, func(r dispatch.Request) bool { return r.ID == item.Card.Call })
+		t.step.Requests[at].Question, t.step.Requests[at].Again = t.agent.Dispatcher.Desk.Reopen(item), true
+		if item.Answer == nil {
+			t.Ask(item.Card)
+		}
+	}
+}
+
+// closeReopened takes those cards down again, if the step does not go on.
+func (s *step) closeReopened() (items []approval.Item) {
+	for _, request := range s.Requests {
+		if request.Question != nil {
+			items = append(items, *request.Question.Close())
+		}
+	}
+	return items
 }
 
 // goOn continues a parked turn. A waiting call takes the whole path again, under
@@ -105,23 +136,27 @@ func (t *turn) goOn(mark bookmark, question *approval.Question) error {
 		answer, err := question.Wait(t.ctx)
 		switch {
 		case errors.Is(err, approval.ErrClosed):
-			return &dispatch.Parked{Card: mark.Card}
+			return &dispatch.Parked{Card: mark.Card, Later: t.step.closeReopened()}
 		case err != nil:
 			t.cancel(&dispatch.Stop{Reason: "The owner did not answer in time."})
 		default:
 			t.step.Requests[len(t.step.Results)].Given = &dispatch.Given{Card: mark.Card, Answer: answer}
 		}
-	} else if clock.Expired(mark.Time.Add(pauseLifetime), pauseLifetime) {
+	} else if mark.Clock.Expired(mark.Time.Add(pauseLifetime), pauseLifetime) {
 		return errShutdown
 	}
-	if err := t.unpark(); err != nil {
-		return err
-	}
-	if t.step != nil {
-		if err := t.runStep(); err != nil {
-			return err
+	err := t.unpark()
+	switch {
+	case t.step == nil:
+	case err != nil:
+		t.step.closeReopened()
+	default:
+		if err = t.runStep(); err == nil {
+			t.steps++
 		}
-		t.steps++
+	}
+	if err != nil {
+		return err
 	}
 	return t.loop()
 }

@@ -11,6 +11,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit"
+	"albert/internal/clock"
 	"albert/internal/conversation"
 	"albert/internal/dispatch"
 	"albert/internal/gate"
@@ -32,6 +33,8 @@ type turn struct {
 	calls    *dispatch.Turn
 	auditSeq int64
 	prompt   prompt
+	// clock is how the clock was set before any of its cards was made.
+	clock clock.Setting
 	// opens says that this turn is its conversation's first, and may use memory.
 	opens bool
 	// steps counts the model's replies, and step is the one whose calls are running.
@@ -54,7 +57,7 @@ func (a *Agent) newTurn(talk conversation.Conversation, stored conversation.Turn
 	if err != nil {
 		return nil, err
 	}
-	t := &turn{feed: newFeed(stored.Turn, lastEvent), agent: a, talk: talk, history: history, auditSeq: stored.AuditSeq}
+	t := &turn{feed: newFeed(stored.Turn, lastEvent), agent: a, talk: talk, history: history, auditSeq: stored.AuditSeq, clock: clock.Current()}
 	t.ctx, t.cancel = context.WithCancelCause(usage.WithTally(a.life, t.count))
 	t.calls = &dispatch.Turn{
 		ID: stored.ID, Conversation: talk.ID, Channel: talk.Channel, Labels: talk.Labels,
@@ -215,6 +218,8 @@ func (t *turn) report() string {
 	if err == nil {
 		reply.Message.Text = t.agent.Dispatcher.Scrub(reply.Message.Text)
 		err = t.recordReply("reporter", reply)
+	} else {
+		t.recordFailure("reporter", "", err)
 	}
 	if err != nil {
 		t.notice(t.agent.Dispatcher.Scrub(fmt.Sprintf("The reporter gave no account (%v). The receipt is complete.", err)))

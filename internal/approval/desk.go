@@ -14,6 +14,7 @@ import (
 
 	"albert/api"
 	"albert/internal/clock"
+	"albert/internal/gate"
 )
 
 // Lifetime is how long a question waits for its answer.
@@ -62,25 +63,36 @@ func NewDesk() *Desk { return &Desk{closed: make(chan struct{})} }
 type Question struct {
 	desk   *Desk
 	card   api.Approval
-	answer chan api.Answer
+	clock  clock.Setting
+	answer chan api.Answer // closed if a grant settles it
+	// call and later are set in a review, for the grant that the answer may give.
+	call  gate.Call
+	later []*Question
 }
+
+func (d *Desk) newQuestion(card api.Approval) *Question {
+	return &Question{desk: d, card: card, clock: clock.Current(), answer: make(chan api.Answer, 1)}
+}
+
+// Card is what the owner was shown.
+func (q *Question) Card() api.Approval { return q.card }
 
 // Post puts a bound card to the owner. The caller must Wait or Withdraw.
 func (d *Desk) Post(card api.Approval) *Question {
-	question := &Question{d, card, make(chan api.Answer, 1)}
+	question := d.newQuestion(card)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.open = append(d.open, question)
 	return question
 }
 
-// Wait gives the owner's answer, or ErrExpired, ErrClosed or why ctx ended.
+// Wait gives the owner's answer, or ErrExpired, ErrClosed, ErrSettled or why ctx ended.
 func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
 	var err error
 	for err == nil {
 		select {
-		case answer := <-q.answer:
-			return answer, nil
+		case answer, answered := <-q.answer:
+			return answerOrSettled(answer, answered)
 		case <-time.After(min(time.Until(q.card.Expires), glance)):
 			if q.expired() {
 				err = ErrExpired
@@ -93,12 +105,20 @@ func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
 	}
 	if !q.Withdraw() {
 		// The owner was told that this answer counts.
-		return <-q.answer, nil
+		answer, answered := <-q.answer
+		return answerOrSettled(answer, answered)
 	}
 	return api.Answer{}, err
 }
 
-func (q *Question) expired() bool { return clock.Expired(q.card.Expires, Lifetime) }
+func answerOrSettled(answer api.Answer, answered bool) (api.Answer, error) {
+	if !answered {
+		return api.Answer{}, ErrSettled
+	}
+	return answer, nil
+}
+
+func (q *Question) expired() bool { return q.clock.Expired(q.card.Expires, Lifetime) }
 
 // Withdraw takes the card down, and reports whether it was still open.
 func (q *Question) Withdraw() bool {
@@ -109,6 +129,9 @@ func (q *Question) Withdraw() bool {
 func (d *Desk) Answer(answer api.Answer) error {
 	question := d.take(func(q *Question) bool { return q.card.ID == answer.ID && !q.expired() })
 	if question != nil {
+		if answer.Approve && answer.Grant {
+			question.settleLater()
+		}
 		question.answer <- answer
 		return nil
 	}

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"database/sql"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -26,12 +27,17 @@ type Grants struct {
 	Check func(folder string) error
 
 	mu     sync.Mutex
-	grants []api.Grant
+	grants []keptGrant
+}
+
+type keptGrant struct {
+	api.Grant
+	Clock clock.Setting `json:"clock,omitzero"`
 }
 
 // OpenGrants loads the grants in force.
 func OpenGrants(db *store.DB, log *audit.Log, check func(folder string) error) (*Grants, error) {
-	grants, err := store.ListJSON[api.Grant](db, `SELECT granted FROM grants WHERE expires > ? ORDER BY expires`, time.Now().UnixMilli())
+	grants, err := store.ListJSON[keptGrant](db, `SELECT granted FROM grants ORDER BY expires`)
 	return &Grants{db: db, audit: log, Check: check, grants: grants}, err
 }
 
@@ -47,24 +53,35 @@ func (g *Grants) AddFolder(request api.FolderGrant) (api.Grant, error) {
 // label rises that it would not have raised. Only a yes to an irreversible call
 // covers another.
 func (g *Grants) AddDestination(conversation, destination string, approved gate.Call) error {
-	_, err := g.add(api.Grant{
+	_, err := g.add(destinationGrant(conversation, destination, approved))
+	return err
+}
+
+func destinationGrant(conversation, destination string, approved gate.Call) api.Grant {
+	return api.Grant{
 		Conversation: conversation, Tool: approved.Tool, Destination: destination,
 		Write: approved.Effects.Irreversible, Labels: approved.Labels.Raise(approved.Effects.Labels).Names(),
-	})
-	return err
+	}
+}
+
+// covers reports whether a destination's grant holds for a call that goes there.
+func covers(grant api.Grant, call gate.Call) bool {
+	risen := slices.ContainsFunc(call.Labels.Names(), func(label string) bool { return !slices.Contains(grant.Labels, label) })
+	return grant.Tool == call.Tool && !risen && (grant.Write || !call.Effects.Irreversible)
 }
 
 func (g *Grants) add(grant api.Grant) (api.Grant, error) {
 	grant.ID, grant.Expires = home.NewID(), time.Now().Add(grantLifetime)
-	if _, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "granted " + grant.Folder + grant.Destination}, grant); err != nil {
+	kept := keptGrant{grant, clock.Current()}
+	if err := g.audit.Commit(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "granted " + grant.Folder + grant.Destination}, grant); err != nil {
 		return api.Grant{}, err
 	}
-	if _, err := g.db.Exec(`INSERT INTO grants (id, granted, expires) VALUES (?, ?, ?)`, grant.ID, store.JSON{Of: grant}, grant.Expires.UnixMilli()); err != nil {
+	if _, err := g.db.Exec(`INSERT INTO grants (id, granted, expires) VALUES (?, ?, ?)`, grant.ID, store.JSON{Of: kept}, grant.Expires.UnixMilli()); err != nil {
 		return api.Grant{}, err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.grants = append(g.grants, grant)
+	g.grants = append(g.grants, kept)
 	return grant, nil
 }
 
@@ -72,34 +89,55 @@ func (g *Grants) add(grant api.Grant) (api.Grant, error) {
 func (g *Grants) Revoke(id string) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	at := slices.IndexFunc(g.grants, func(grant api.Grant) bool { return grant.ID == id })
+	at := slices.IndexFunc(g.grants, func(grant keptGrant) bool { return grant.ID == id })
 	if at < 0 {
 		return api.NotFound("there is no grant %q; `albert grants list` shows those in force", id)
 	}
-	grant := g.grants[at]
+	grant := g.grants[at].Grant
 	g.grants = slices.Delete(g.grants, at, at+1)
-	if err := g.db.Durably(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM grants WHERE id = ? OR expires < ?`, id, time.Now().UnixMilli())
-		return err
-	}); err != nil {
-		return err
-	}
-	_, err := g.audit.Append(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "revoked " + grant.Folder + grant.Destination}, grant)
-	return err
+	unrecorded := g.audit.Commit(audit.Entry{Kind: "grant", Conversation: grant.Conversation, Summary: "revoked " + grant.Folder + grant.Destination}, grant)
+	return errors.Join(unrecorded, g.delete(id))
 }
 
-// Expire deletes the grants that have ended.
+func (g *Grants) delete(ids ...string) error {
+	return g.db.Durably(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM grants WHERE id IN (SELECT value FROM json_each(?))`, store.JSON{Of: ids})
+		return err
+	})
+}
+
+// Expire deletes the grants that have ended, so that no clock brings them back.
 func (g *Grants) Expire() error {
-	_, err := g.db.Exec(`DELETE FROM grants WHERE expires < ?`, time.Now().UnixMilli())
-	return err
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.expire()
+}
+
+func (g *Grants) expire() error {
+	var ended []string
+	g.grants = slices.DeleteFunc(g.grants, func(grant keptGrant) bool {
+		over := grant.Clock.Expired(grant.Expires, grantLifetime)
+		if over {
+			ended = append(ended, grant.ID)
+		}
+		return over
+	})
+	if len(ended) == 0 {
+		return nil
+	}
+	return g.delete(ended...)
 }
 
 // List gives the grants in force.
 func (g *Grants) List() []api.Grant {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.grants = slices.DeleteFunc(g.grants, func(grant api.Grant) bool { return clock.Expired(grant.Expires, grantLifetime) })
-	return append([]api.Grant{}, g.grants...)
+	_ = g.expire() // a row that stays still ends with its hour of uptime
+	grants := make([]api.Grant, len(g.grants))
+	for i, kept := range g.grants {
+		grants[i] = kept.Grant
+	}
+	return grants
 }
 
 // Folders gives the folders that a conversation has been granted.
@@ -123,9 +161,7 @@ func (g *Grants) Destinations(conversation string, call gate.Call) []gate.Destin
 	var granted []gate.Destination
 	for _, destination := range call.Effects.Destinations {
 		if slices.ContainsFunc(g.List(), func(grant api.Grant) bool {
-			risen := slices.ContainsFunc(call.Labels.Names(), func(label string) bool { return !slices.Contains(grant.Labels, label) })
-			return grant.Conversation == conversation && grant.Tool == call.Tool && grant.Destination == destination.Name &&
-				!risen && (grant.Write || !call.Effects.Irreversible)
+			return grant.Conversation == conversation && grant.Destination == destination.Name && covers(grant, call)
 		}) {
 			granted = append(granted, destination)
 		}

@@ -139,7 +139,7 @@ func (l *Line) finish(s stored, answer []Outgoing) error {
 			return err
 		}
 		_, err := tx.Exec(`UPDATE channel_inbox SET message = NULL WHERE position = ?`, s.position)
-		return errors.Join(err, post(tx, l.Name, s.turn, answer), prune(tx))
+		return errors.Join(err, post(tx, l.Name, s.turn, answer), l.prune(tx))
 	})
 }
 
@@ -149,11 +149,10 @@ func (s stored) waits(from querier) (bool, error) {
 }
 
 // prune forgets the ids that no messenger will bring again, and expired buttons.
-func prune(tx *sql.Tx) error {
-	now := time.Now()
-	old := now.Add(-idLifetime).UnixMilli()
+func (l *Line) prune(tx *sql.Tx) error {
+	old := l.Courier.db.Cutoff(idLifetime)
 	_, inbox := tx.Exec(`DELETE FROM channel_inbox WHERE message IS NULL AND received < ?`, old)
 	_, outbox := tx.Exec(`DELETE FROM channel_outbox WHERE message IS NULL AND queued < ?`, old)
-	_, buttons := tx.Exec(`DELETE FROM channel_buttons WHERE expires < ?`, now.UnixMilli())
+	_, buttons := tx.Exec(`DELETE FROM channel_buttons WHERE expires < ?`, l.Courier.db.Cutoff(0))
 	return errors.Join(inbox, outbox, buttons)
 }

@@ -28,6 +28,7 @@ type pairing struct {
 	paired, heard                              time.Time
 	code                                       string
 	codeExpires                                time.Time
+	codeClock                                  clock.Setting
 	triesLeft                                  int
 }
 
@@ -36,10 +37,10 @@ type querier interface {
 }
 
 func pairingOf(from querier, name gate.Channel) (p pairing, err error) {
-	err = from.QueryRow(`SELECT sender, chat, name, conversation, briefing, paired, heard, code, code_expires, tries_left
+	err = from.QueryRow(`SELECT sender, chat, name, conversation, briefing, paired, heard, code, code_expires, code_clock, tries_left
 		FROM channel_pairings WHERE channel = ?`, string(name)).Scan(
 		&p.sender, &p.chat, &p.name, &p.conversation, &p.briefing, store.Millis{Into: &p.paired}, store.Millis{Into: &p.heard},
-		&p.code, store.Millis{Into: &p.codeExpires}, &p.triesLeft)
+		&p.code, store.Millis{Into: &p.codeExpires}, store.JSON{Of: &p.codeClock}, &p.triesLeft)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
@@ -49,17 +50,18 @@ func pairingOf(from querier, name gate.Channel) (p pairing, err error) {
 func (p pairing) admits(m Incoming) bool { return p.sender != "" && m.Sender == p.sender }
 
 func (p pairing) awaitsCode() bool {
-	return p.triesLeft > 0 && !clock.Expired(p.codeExpires, codeLifetime)
+	return p.triesLeft > 0 && !p.codeClock.Expired(p.codeExpires, codeLifetime)
 }
 
 // NewCode replaces any earlier code. Whoever is paired stays so until it is used.
 func (c *Courier) NewCode(name gate.Channel) (api.PairingCode, error) {
 	code := api.PairingCode{Code: rand.Text()[:codeLength], Expires: time.Now().Add(codeLifetime)}
-	if _, err := c.alerts.Audit.Append(audit.Entry{Kind: alertKind, Summary: "made a pairing code for " + string(name)}, nil); err != nil {
+	if err := c.alerts.Audit.Commit(audit.Entry{Kind: alertKind, Summary: "made a pairing code for " + string(name)}, nil); err != nil {
 		return api.PairingCode{}, err
 	}
-	_, err := c.db.Exec(`INSERT INTO channel_pairings (channel, code, code_expires, tries_left) VALUES (?1, ?2, ?3, ?4)
-		ON CONFLICT DO UPDATE SET code = ?2, code_expires = ?3, tries_left = ?4`, string(name), code.Code, code.Expires.UnixMilli(), codeTries)
+	_, err := c.db.Exec(`INSERT INTO channel_pairings (channel, code, code_expires, tries_left, code_clock) VALUES (?1, ?2, ?3, ?4, ?5)
+		ON CONFLICT DO UPDATE SET code = ?2, code_expires = ?3, tries_left = ?4, code_clock = ?5`,
+		string(name), code.Code, code.Expires.UnixMilli(), codeTries, store.JSON{Of: clock.Current()})
 	return code, err
 }
 

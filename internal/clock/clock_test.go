@@ -11,7 +11,7 @@ func TestExpired(t *testing.T) {
 	for left, want := range map[time.Duration]bool{
 		-time.Second: true, time.Minute: false, time.Hour: false, time.Hour + slack/2: false, 2 * time.Hour: true, 1 << 62: true,
 	} {
-		if got := Expired(time.Now().Add(left), time.Hour); got != want {
+		if got := Current().Expired(time.Now().Add(left), time.Hour); got != want {
 			t.Errorf("a deadline of an hour with %v left: expired is %t", left, got)
 		}
 	}

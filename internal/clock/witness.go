@@ -29,8 +29,11 @@ type readings struct {
 
 // Settle gives the time by which to delete things for their age. That is now,
 // unless the clock has leapt ahead within the last day, as it also seems to
-// after Albert was not used for a while.
+// after Albert was not used for a while. A nil Witness believes any clock.
 func (w *Witness) Settle(now time.Time) time.Time {
+	if w == nil {
+		return now
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now = now.Round(0)

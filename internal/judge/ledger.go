@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"albert/internal/clock"
 	"albert/internal/store"
 )
 
@@ -49,10 +50,13 @@ func hash(parts ...[]byte) (sum key) {
 }
 
 func (l *ledger) verdict(k key) (v verdict, found bool) {
-	kept, err := store.List(l.db, func(v *verdict) []any { return []any{&v.Verdict, &v.Explanation, &v.Confidence} },
-		`SELECT verdict, explanation, confidence FROM judge_verdicts WHERE key = ? AND expires - ? BETWEEN 1 AND ?`,
+	var expires int64
+	var setting clock.Setting
+	kept, err := store.List(l.db, func(v *verdict) []any {
+		return []any{&v.Verdict, &v.Explanation, &v.Confidence, &expires, store.JSON{Of: &setting}}
+	}, `SELECT verdict, explanation, confidence, expires, clock FROM judge_verdicts WHERE key = ? AND expires - ? BETWEEN 1 AND ?`,
 		k[:], l.now().Unix(), lifetime.Seconds())
-	if err != nil || len(kept) == 0 {
+	if err != nil || len(kept) == 0 || !setting.Carry(time.Unix(expires, 0)).After(l.now()) {
 		return v, false
 	}
 	return kept[0], true
@@ -63,8 +67,8 @@ func (l *ledger) remember(verdicts map[key]verdict) {
 	now := l.now()
 	all := []store.Statement{store.SQL(`DELETE FROM judge_verdicts WHERE expires <= ?`, now.Unix())}
 	for k, v := range verdicts {
-		all = append(all, store.SQL(`INSERT OR REPLACE INTO judge_verdicts (key, verdict, explanation, confidence, expires)
-			VALUES (?, ?, ?, ?, ?)`, k[:], v.Verdict, v.Explanation, v.Confidence, now.Add(lifetime).Unix()))
+		all = append(all, store.SQL(`INSERT OR REPLACE INTO judge_verdicts (key, verdict, explanation, confidence, expires, clock)
+			VALUES (?, ?, ?, ?, ?, ?)`, k[:], v.Verdict, v.Explanation, v.Confidence, now.Add(lifetime).Unix(), store.JSON{Of: clock.Current()}))
 	}
 	_ = l.db.ExecAll(all...)
 }

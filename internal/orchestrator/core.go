@@ -133,7 +133,7 @@ func (c *core) openStorage() (err error) {
 		return err
 	}
 	c.closers = append(c.closers, c.audit.Close)
-	c.witness.Path = c.path(home.Clock)
+	c.witness.Path, c.db.Witness = c.path(home.Clock), &c.witness
 	c.meter = &usage.Meter{DB: c.db, Budget: c.sealed.Config.DailyTokens}
 	return c.recordSeal()
 }

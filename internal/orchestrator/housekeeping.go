@@ -43,7 +43,7 @@ func (c *core) checkSandboxes(ctx context.Context) (err error) {
 }
 
 func (c *core) cleanCaches(context.Context) error {
-	c.builds.Expire(time.Now().Add(-buildCacheLife))
+	c.builds.Expire(c.witness.Settle(time.Now()).Add(-buildCacheLife))
 	c.dispatcher.Journal.Trim()
 	return errors.Join(judge.Expire(c.db, time.Now()), c.dispatcher.Grants.Expire(), c.dispatcher.AlertToLeftovers())
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
 	_ "github.com/ncruces/go-sqlite3/vfs/adiantum" // Registers the encrypting VFS.
+
+	"albert/internal/clock"
 )
 
 const (
@@ -27,6 +29,9 @@ const (
 // the next query, and inside a transaction use only the transaction.
 type DB struct {
 	*sql.DB
+	// Witness, if set before use, keeps a wrong clock from making rows look old.
+	Witness *clock.Witness
+
 	statements sync.Map // of a text, its *sql.Stmt
 }
 
@@ -108,6 +113,12 @@ func configure(conn *sqlite3.Conn, key []byte) error {
 	}
 	_, err := conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, false)
 	return err
+}
+
+// Cutoff gives the Unix milliseconds before which a row is surely that old.
+// Whatever deletes rows for their age goes by it.
+func (db *DB) Cutoff(age time.Duration) int64 {
+	return db.Witness.Settle(time.Now()).Add(-age).UnixMilli()
 }
 
 // Tx runs f in a transaction, which is rolled back if f fails. A commit

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"albert/api"
-	"albert/internal/clock"
 	"albert/internal/gate"
 	"albert/internal/server"
 )
@@ -101,7 +100,7 @@ func (u *UI) access(r *http.Request) api.Access {
 	switch {
 	case !isBearer || !known:
 		return api.Anyone
-	case !clock.Expired(current.freshUntil, 2*freshLife): // an issuer's clock may be one freshLife ahead
+	case !current.clock.Expired(current.freshUntil, 2*freshLife): // an issuer's clock may be one freshLife ahead
 		return api.Admin
 	}
 	return api.Owner

@@ -7,6 +7,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit"
+	"albert/internal/clock"
 	"albert/internal/server"
 )
 
@@ -21,6 +22,7 @@ const (
 
 type session struct {
 	freshUntil time.Time
+	clock      clock.Setting
 }
 
 var errSpentLink = &api.Error{Status: http.StatusUnauthorized, Message: "this link has been used or has expired; run `albert open` for a new one"}
@@ -45,9 +47,10 @@ func (u *UI) loginRoutes(core *attached, origin string) http.Handler {
 		return u.logIn(core, "with a one-time link", time.Now())
 	})
 	server.Act(mux, api.Logout, func(api.None) error {
+		unrecorded := core.record("every browser was logged out") // a full disk keeps nobody logged in
 		u.links.clear()
 		u.endSessions()
-		return core.record("every browser was logged out")
+		return unrecorded
 	})
 	if core.issuer != nil {
 		u.oidcRoutes(mux, core, origin)
@@ -73,7 +76,7 @@ func (u *UI) logIn(core *attached, how string, proven time.Time) (api.Session, e
 	if err := core.record("a browser logged in " + how); err != nil {
 		return api.Session{}, err
 	}
-	started := session{freshUntil: wallClock(proven.Add(freshLife))}
+	started := session{freshUntil: wallClock(proven.Add(freshLife)), clock: clock.Current()}
 	return api.Session{Token: u.sessions.add(started, time.Now().Add(sessionLife)), FreshUntil: started.freshUntil}, nil
 }
 
@@ -84,6 +87,5 @@ func (u *UI) endSessions() {
 }
 
 func (c Core) record(summary string) error {
-	_, err := c.Audit.Append(audit.Entry{Kind: "login", Summary: summary}, nil)
-	return err
+	return c.Audit.Commit(audit.Entry{Kind: "login", Summary: summary}, nil)
 }

@@ -24,6 +24,7 @@ type entry[T any] struct {
 	hash    [sha256.Size]byte
 	expires time.Time
 	life    time.Duration
+	clock   clock.Setting
 	value   T
 }
 
@@ -35,7 +36,7 @@ func (t *tokens[T]) add(value T, expires time.Time) string {
 		t.entries = slices.Delete(t.entries, 0, 1)
 	}
 	token := rand.Text()
-	t.entries = append(t.entries, entry[T]{sha256.Sum256([]byte(token)), wallClock(expires), time.Until(expires), value})
+	t.entries = append(t.entries, entry[T]{sha256.Sum256([]byte(token)), wallClock(expires), time.Until(expires), clock.Current(), value})
 	return token
 }
 
@@ -48,7 +49,7 @@ func (t *tokens[T]) find(token string, spend bool) (value T, found bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	hash := sha256.Sum256([]byte(token))
-	t.entries = slices.DeleteFunc(t.entries, func(e entry[T]) bool { return clock.Expired(e.expires, e.life) })
+	t.entries = slices.DeleteFunc(t.entries, func(e entry[T]) bool { return e.clock.Expired(e.expires, e.life) })
 	at := slices.IndexFunc(t.entries, func(e entry[T]) bool { return e.hash == hash })
 	if at < 0 {
 		return value, false

@@ -75,7 +75,7 @@ func (w *Watcher) advance(inbox Inbox, claimed []mail.Summary, next mail.Cursor)
 		}
 		if _, err := tx.Exec(`DELETE FROM mail_arrivals WHERE state != 'waiting' AND received < ? OR rowid IN
 			(SELECT rowid FROM mail_arrivals WHERE identity IS NULL ORDER BY rowid DESC LIMIT -1 OFFSET ?)`,
-			now.Add(-keptFor).UnixMilli(), maxSkipped); err != nil {
+			w.DB.Cutoff(keptFor), maxSkipped); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`INSERT OR REPLACE INTO mail_cursors (account, since, validity, uid) VALUES (?, ?, ?, ?)`,

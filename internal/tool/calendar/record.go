@@ -41,17 +41,17 @@ func idOf(kind string, parts ...any) string {
 }
 
 func (o Options) keep(records map[string]record) error {
-	return o.DB.Tx(func(tx *sql.Tx) error { return insert(tx, records) })
+	return o.DB.Tx(func(tx *sql.Tx) error { return o.insert(tx, records) })
 }
 
-func insert(tx *sql.Tx, records map[string]record) error {
+func (o Options) insert(tx *sql.Tx, records map[string]record) error {
 	now := time.Now()
 	for id, r := range records {
 		if _, err := tx.Exec(`INSERT OR REPLACE INTO calendar_ids (id, record, issued) VALUES (?, ?, ?)`, id, store.JSON{Of: r}, now.UnixMilli()); err != nil {
 			return err
 		}
 	}
-	_, err := tx.Exec(`DELETE FROM calendar_ids WHERE issued < ?`, now.AddDate(0, 0, -keptDays).UnixMilli())
+	_, err := tx.Exec(`DELETE FROM calendar_ids WHERE issued < ?`, o.DB.Cutoff(keptDays*24*time.Hour))
 	return err
 }
 

@@ -121,7 +121,7 @@ func (w *write) run(ctx context.Context) (tool.Result, error) {
 	back.ETag = ""
 	// Once the event is deleted, this is its only copy.
 	if w.after == "" && !w.Guests.Any() {
-		if err := w.options.DB.Durably(func(tx *sql.Tx) error { return insert(tx, map[string]record{w.undo: back}) }); err != nil {
+		if err := w.options.DB.Durably(func(tx *sql.Tx) error { return w.options.insert(tx, map[string]record{w.undo: back}) }); err != nil {
 			return tool.Result{}, err
 		}
 	}

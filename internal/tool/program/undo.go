@@ -31,11 +31,10 @@ func (h *Hub) keepUndo(scope tool.Scope, t registry.ProgramTool, summary, token 
 	kept := undoable{ID: home.NewID(), Program: t.Program, Token: token, Call: api.UndoneCall{
 		Turn: scope.Turn, Conversation: scope.Conversation, Tool: t.Name, Summary: visible.Clip(summary, 300),
 	}}
-	now := time.Now()
 	if err := h.db.Durably(func(tx *sql.Tx) error {
-		_, unswept := tx.Exec(`DELETE FROM program_undo WHERE expires < ?`, now.UnixMilli())
+		_, unswept := tx.Exec(`DELETE FROM program_undo WHERE expires < ?`, h.db.Cutoff(0))
 		_, err := tx.Exec(`INSERT INTO program_undo (id, turn, kept, expires) VALUES (?, ?, ?, ?)`,
-			kept.ID, scope.Turn, store.JSON{Of: kept}, now.Add(undoLifetime).UnixMilli())
+			kept.ID, scope.Turn, store.JSON{Of: kept}, time.Now().Add(undoLifetime).UnixMilli())
 		return errors.Join(unswept, err)
 	}); err != nil {
 		return "Albert could not keep what undoing this takes: " + err.Error()
@@ -50,7 +49,7 @@ func (h *Hub) Undo(ctx context.Context, turn string) ([]api.UndoneCall, error) {
 	defer h.undoing.Unlock()
 	kept, err := store.ListJSON[undoable](h.db, `SELECT kept FROM program_undo WHERE expires >= ?
 		AND turn = coalesce(nullif(?, ''), (SELECT turn FROM program_undo ORDER BY rowid DESC LIMIT 1)) ORDER BY rowid DESC`,
-		time.Now().UnixMilli(), turn)
+		h.db.Cutoff(0), turn)
 	if err != nil {
 		return nil, err
 	}
