@@ -82,8 +82,8 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 			b.refill(memoryMB)
 			return box, nil
 		}
-		// A spare may have been killed while it waited, which says nothing about the next.
-		if !wasSpare || !errors.Is(err, errDied) {
+		// A spare may have been killed as it started or waited, which says nothing about the next.
+		if !wasSpare || ctx.Err() != nil || m.hasStarted() && !errors.Is(err, errDied) {
 			return nil, err
 		}
 	}
@@ -131,6 +131,15 @@ func (b *backend) start(memoryMB int) *machine {
 		_ = m.conn.Close() // whoever waits is told why it had to end
 	})
 	return m
+}
+
+func (m *machine) hasStarted() bool {
+	select {
+	case <-m.started:
+		return true
+	default:
+		return false
+	}
 }
 
 // kill returns once the machine is gone, with the first reason that there was.

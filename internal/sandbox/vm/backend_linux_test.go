@@ -2,6 +2,7 @@ package vm
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 
@@ -46,6 +48,40 @@ func TestOneSpareIsKeptAndADeadOneIsReplaced(t *testing.T) {
 	if n := f.alive.Load(); n != 1 {
 		t.Errorf("%d machines wait", n)
 	}
+}
+
+// faltering is a monitor whose second machine fails to start, once it is told to.
+type faltering struct {
+	Monitor
+	starts atomic.Int32
+	fail   chan struct{}
+}
+
+func (m *faltering) Start(ctx context.Context, memoryMB int) (Machine, error) {
+	if m.starts.Add(1) == 2 {
+		<-m.fail
+		return nil, errors.New("it was killed")
+	}
+	return m.Monitor.Start(ctx, memoryMB)
+}
+
+func TestASpareThatDiesAsItStartsIsReplaced(t *testing.T) {
+	f := newFake(t, replies())
+	monitor := &faltering{Monitor: f, fail: make(chan struct{})}
+	f.backend.monitor = monitor
+	must(t, f.create().Destroy())
+	created := make(chan error, 1)
+	go func() {
+		_, err := f.backend.Create(t.Context(), f.spec)
+		created <- err
+	}()
+	sandboxtest.Eventually(t, "the spare is taken", func() bool {
+		f.backend.mu.Lock()
+		defer f.backend.mu.Unlock()
+		return f.backend.spare == nil
+	})
+	close(monitor.fail)
+	must(t, <-created)
 }
 
 func TestWhatAMachineCannotDoIsRefused(t *testing.T) {
