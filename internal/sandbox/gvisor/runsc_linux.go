@@ -56,7 +56,7 @@ func checkRelease(path string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	ask := exec.CommandContext(ctx, path, "--version")
-	ask.Env, ask.WaitDelay = []string{}, time.Second
+	ask.Env, ask.WaitDelay = []string{}, 10*time.Second
 	answer, err := ask.Output()
 	if err != nil {
 		return fmt.Errorf("ask %q for its version: %w", path, err)

@@ -3,6 +3,7 @@ package vmm
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -100,16 +101,45 @@ func removeUnused(dir string) {
 		return
 	}
 	defer folder.Close()
-	recorded, _ := os.ReadFile(filepath.Join(dir, processFile)) // a snapshot has none
-	number, _, _ := strings.Cut(string(recorded), " ")
-	if pid, err := strconv.Atoi(number); err == nil {
-		orphan, _ := os.FindProcess(pid) // never fails on Linux, and pins the process before the check
-		if identity(pid) == string(recorded) {
-			_ = orphan.Kill()
-		}
-		_ = orphan.Release()
+	if orphan := recordedIn(dir); orphan != nil {
+		_, _ = orphan.Kill(), orphan.Release()
 	}
 	_ = os.RemoveAll(dir) // the next sweep tries again
+}
+
+// Orphans lists the monitors that have outlived their Albert, in every store directly under stateDir.
+func Orphans(stateDir string) (pids []int) {
+	// A folder has been locked by the time that it has a record.
+	records, _ := fs.Glob(os.DirFS(stateDir), filepath.Join("*", runFolder, "*", processFile))
+	for _, record := range records {
+		dir := filepath.Join(stateDir, filepath.Dir(record))
+		folder, err := hold(dir, unix.LOCK_EX)
+		if err != nil {
+			continue
+		}
+		if orphan := recordedIn(dir); orphan != nil {
+			pids = append(pids, orphan.Pid)
+			_ = orphan.Release()
+		}
+		_ = folder.Close()
+	}
+	return pids
+}
+
+// recordedIn gives a folder's process, or nil if there is none or it is gone.
+func recordedIn(dir string) *os.Process {
+	recorded, _ := os.ReadFile(filepath.Join(dir, processFile)) // a snapshot has none
+	number, _, _ := strings.Cut(string(recorded), " ")
+	pid, err := strconv.Atoi(number)
+	if err != nil {
+		return nil
+	}
+	process, _ := os.FindProcess(pid) // never fails on Linux, and pins the process before the check
+	if identity(pid) != string(recorded) {
+		_ = process.Release()
+		return nil
+	}
+	return process
 }
 
 // identity tells a process from every other that has had its number. It is empty if there is none.

@@ -14,6 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// lastWords is how long what a dead process printed may take to be read, on a busy machine.
+const lastWords = 10 * time.Second
+
 // Process is a running monitor. When it exits, is killed or is even stopped, it
 // is ended for good and its folder is removed.
 type Process struct {
@@ -25,6 +28,7 @@ type Process struct {
 	kill    context.CancelFunc
 	gone    chan struct{}
 	ending  error // why; set before gone is closed
+	killed  bool  // by SIGKILL, which is also how Close ends it; set with ending
 }
 
 // Launch starts the command that prepare returns, in an empty environment, and
@@ -50,7 +54,7 @@ func (s *Store) Launch(prepare func(dir string) (*exec.Cmd, error)) (*Process, e
 			err = p.start(cmd)
 		}
 		if started <- err; err == nil {
-			p.ending = supervise(life, cmd)
+			p.killed, p.ending = supervise(life, cmd)
 		}
 	}()
 	if err := <-started; err != nil {
@@ -67,7 +71,7 @@ func (p *Process) start(cmd *exec.Cmd) error {
 	// QEMU looks for its firmware in its working folder first, and Albert's may be a workspace.
 	cmd.Dir = p.Dir
 	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = []string{}, &p.console, &p.console, time.Second
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = []string{}, &p.console, &p.console, lastWords
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -82,7 +86,7 @@ func (p *Process) start(cmd *exec.Cmd) error {
 }
 
 // supervise returns, with the reason, once the process is gone.
-func supervise(life context.Context, cmd *exec.Cmd) error {
+func supervise(life context.Context, cmd *exec.Cmd) (killed bool, ending error) {
 	defer context.AfterFunc(life, func() { _ = cmd.Process.Kill() })()
 	var info unix.Siginfo
 	for errors.Is(unix.Waitid(unix.P_PID, cmd.Process.Pid, &info, unix.WEXITED|unix.WSTOPPED|unix.WNOWAIT, nil), unix.EINTR) {
@@ -92,9 +96,10 @@ func supervise(life context.Context, cmd *exec.Cmd) error {
 	_ = cmd.Wait()
 	const childStopped = 5 // CLD_STOPPED
 	if info.Code == childStopped {
-		return errors.New("the virtual machine was stopped by a signal")
+		return false, errors.New("the virtual machine was stopped by a signal")
 	}
-	return fmt.Errorf("the virtual machine ended (%s)", cmd.ProcessState)
+	status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	return status.Signal() == unix.SIGKILL, fmt.Errorf("the virtual machine ended (%s)", cmd.ProcessState)
 }
 
 // Ready waits until a booting guest says that its snapshot can be taken.
@@ -119,10 +124,14 @@ func (p *Process) Close() error {
 	return nil
 }
 
-// Fail is Close for a boot or restore that went wrong. It adds to err the last
-// of what was printed, which is the guest's to choose once a command has run.
+// Fail is Close for a boot or restore that went wrong. It adds to err how the
+// process ended, if that was not Close's doing, and the last of what was printed,
+// which is the guest's to choose once a command has run.
 func (p *Process) Fail(err error) error {
 	_ = p.Close()
+	if !p.killed && !errors.Is(err, p.ending) {
+		err = fmt.Errorf("%w; %w", err, p.ending)
+	}
 	if said := p.console.String(); said != "" {
 		return fmt.Errorf("%w; its console ended with:\n%s", err, said)
 	}

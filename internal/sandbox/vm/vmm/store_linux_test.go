@@ -31,7 +31,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t, dir: t.TempDir(), image: image.Image{Dir: t.TempDir()}}
+	f := &fixture{T: t, dir: filepath.Join(t.TempDir(), "monitor"), image: image.Image{Dir: t.TempDir()}}
 	f.rebuild("first")
 	return f
 }
@@ -134,6 +134,9 @@ func TestSweepKillsOnlyOrphans(t *testing.T) {
 	orphan := leave("orphan", identity)
 	stranger := leave("number-reused", func(pid int) string { return fmt.Sprint(pid, " 1 ", home.BootID()) })
 
+	if got := Orphans(filepath.Dir(f.dir)); len(got) != 1 || got[0] != orphan.Process.Pid {
+		t.Errorf("the orphans are %v, want %d", got, orphan.Process.Pid)
+	}
 	f.snapshot(f.store(), Recipe{})
 	for cmd, want := range map[*exec.Cmd]string{orphan: "killed", stranger: "terminated"} {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
@@ -189,6 +192,16 @@ func TestProcessThatEndsAtOnceStillSaysWhy(t *testing.T) {
 		})
 	}
 	launches.Wait()
+}
+
+func TestFailureNamesAnEndThatWasNotItsOwnDoing(t *testing.T) {
+	s, cut := newFixture(t).store(), errors.New("no answer")
+	crashed := hometest.Value(launch(s, "kill -TERM $$"))
+	<-crashed.Gone()
+	hometest.WantError(t, crashed.Fail(cut), "no answer", "signal: terminated")
+	if err := hometest.Value(launch(s, "exec sleep 1000")).Fail(cut); err.Error() != cut.Error() {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestProcessThatCannotBeRecordedIsEnded(t *testing.T) {
