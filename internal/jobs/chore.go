@@ -109,14 +109,34 @@ func (s *Scheduler) sweepNow(ctx context.Context, c Chore) (api.JobRun, error) {
 	return s.sweep(ctx, c, true)
 }
 
-var errSweeping = api.Conflict("that system job is running now; try again when it has ended")
+var errSweeping = errors.New("that system job is running now")
+
+// takeTurn keeps a chore from running beside itself. A run that the owner asked for waits.
+func (s *Scheduler) takeTurn(ctx context.Context, c Chore, manual bool) (end func(), err error) {
+	ended := make(chan struct{})
+	for {
+		other, running := s.sweeping.LoadOrStore(c.Name, ended)
+		if !running {
+			return func() { s.sweeping.Delete(c.Name); close(ended) }, nil
+		}
+		if !manual {
+			return nil, errSweeping
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
 
 // sweep runs a chore once and records that, unless it is cut short.
 func (s *Scheduler) sweep(ctx context.Context, c Chore, manual bool) (api.JobRun, error) {
-	if _, running := s.sweeping.LoadOrStore(c.Name, true); running {
-		return api.JobRun{}, errSweeping
+	end, err := s.takeTurn(ctx, c, manual)
+	if err != nil {
+		return api.JobRun{}, err
 	}
-	defer s.sweeping.Delete(c.Name)
+	defer end()
 	limited, cancel := context.WithTimeout(ctx, choreLimit)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()

@@ -55,7 +55,7 @@ type Scheduler struct {
 	mu sync.Mutex
 	// busy stops the run that a job has under way, by the job's id.
 	busy map[string]context.CancelCauseFunc
-	// sweeping holds the names of the chores that are running.
+	// sweeping holds, by name, a channel that each running chore closes as it ends.
 	sweeping sync.Map
 	// fired holds the latest reminders for AwaitReminders, which rang wakes.
 	fired []api.Reminder

@@ -312,6 +312,26 @@ func TestAChoreKeepsItsIntervalAndTellsOfEachStreakOnce(t *testing.T) {
 	}})
 }
 
+func TestAChoreThatIsAskedForWaitsForTheOneUnderWay(t *testing.T) {
+	var running atomic.Int32
+	inRig(t, func(r *rig) {
+		r.pass(settling + time.Second)
+		if run, err := r.RunNow(r.t.Context(), "sweep"); err != nil || run.State != api.SlotRun {
+			r.t.Errorf("got %+v, %v", run, err)
+		}
+		if runs, _ := r.Runs("sweep"); len(runs) != 2 {
+			r.t.Errorf("it has %d runs", len(runs))
+		}
+	}, Chore{"sweep", time.Hour, func(context.Context) error {
+		defer running.Add(-1)
+		if running.Add(1) > 1 {
+			return errors.New("it runs beside itself")
+		}
+		time.Sleep(time.Minute)
+		return nil
+	}})
+}
+
 func TestTheRecordIsBounded(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.pass(10 * time.Hour)
