@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"albert/internal/home/hometest"
 	"albert/internal/mail/mailtest"
 )
 
@@ -49,16 +50,15 @@ filesystem_folder = collections
 `
 
 func start() (*radicale, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := hometest.ReservedAddress()
 	if err != nil {
 		return nil, err
 	}
-	address := listener.Addr().String()
 	r := &radicale{url: "http://" + address}
 	if r.dir, err = os.MkdirTemp("", "calendartest"); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(listener.Close(), r.append("settings", fmt.Sprintf(settings, address)), r.append("users", "")); err != nil {
+	if err := errors.Join(r.append("settings", fmt.Sprintf(settings, address)), r.append("users", "")); err != nil {
 		return nil, err
 	}
 	command := exec.Command("sh", "-c", supervisor, "calendartest", r.dir)

@@ -6,13 +6,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
 
 	"albert/api"
 	"albert/internal/alberttest"
+	"albert/internal/home/hometest"
 )
 
 // Object is a JSON object.
@@ -95,12 +95,11 @@ func Texts(messages []Message) string {
 	return all.String()
 }
 
-// FreeAddress gives a loopback address that was free a moment ago.
+// FreeAddress gives a loopback address that no other test can be given.
 func FreeAddress(a *alberttest.Albert) string {
-	listener, err := new(net.ListenConfig).Listen(a.T.Context(), "tcp", "127.0.0.1:0")
+	address, err := hometest.ReservedAddress()
 	alberttest.Must(a.T, err)
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
+	return address
 }
 
 // Request gives the status and body of an answer, and waits for the server to be there.

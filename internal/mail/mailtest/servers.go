@@ -21,6 +21,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"albert/internal/home/hometest"
 )
 
 // The decoy credentials of every mailbox. Only Dovecot takes the access token.
@@ -74,14 +76,11 @@ func start() (_ *Servers, err error) {
 	return s, s.await()
 }
 
-func choosePorts(addresses ...*string) error {
+func choosePorts(addresses ...*string) (err error) {
 	for _, address := range addresses {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
+		if *address, err = hometest.ReservedAddress(); err != nil {
 			return err
 		}
-		defer listener.Close()
-		*address = listener.Addr().String()
 	}
 	return nil
 }
