@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -28,7 +29,7 @@ type Approval struct {
 	Call         string   `json:"call"`
 	Tool         string   `json:"tool"`
 	Kind         CardKind `json:"kind,omitempty"`
-	// Item counts from 1 to Items in an outbox.
+	// Item counts from 1 to Items in a review: a turn's outbox, or the calls of one step that ask.
 	Item  int `json:"item,omitempty"`
 	Items int `json:"items,omitempty"`
 	// Arguments are the exact and whole arguments that would run.
@@ -61,6 +62,17 @@ type Approval struct {
 	// Always is a drafted rule for these Destinations, to append to the constitution.
 	Always  string    `json:"always,omitempty"`
 	Expires time.Time `json:"expires"`
+}
+
+// Place says where the card stands in its review, as in "outbox, 1 of 3". A card that is in none has no place.
+func (a Approval) Place() string {
+	switch {
+	case a.Items == 0:
+		return ""
+	case a.Kind == OutboxCard:
+		return fmt.Sprintf("outbox, %d of %d", a.Item, a.Items)
+	}
+	return fmt.Sprintf("review, %d of %d", a.Item, a.Items)
 }
 
 // Answer is the owner's answer to an approval.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"albert/api"
 	"albert/internal/approval"
@@ -12,9 +11,6 @@ import (
 	"albert/internal/dispatch"
 	"albert/internal/gate"
 )
-
-// maxOutbox bounds the calls that wait for one review.
-const maxOutbox = 100
 
 // held is a call in the turn's outbox.
 type held struct {
@@ -25,8 +21,8 @@ type held struct {
 
 // Hold implements dispatch.Host.
 func (t *turn) Hold(request dispatch.Request, card api.Approval) error {
-	if len(t.outbox) >= maxOutbox {
-		return fmt.Errorf("the outbox holds %d calls, which is the limit; end the turn so that the owner can review them", maxOutbox)
+	if len(t.outbox) >= approval.MaxItems {
+		return fmt.Errorf("the outbox holds %d calls, which is the limit; end the turn so that the owner can review them", approval.MaxItems)
 	}
 	if slices.ContainsFunc(t.outbox, func(h held) bool { return h.Request.Tool == request.Tool && h.Request.Arguments == request.Arguments }) {
 		return errors.New("the same call is in the outbox already")
@@ -40,8 +36,7 @@ func (t *turn) openReview() {
 	for i := range t.outbox {
 		item := &t.outbox[i]
 		if !t.reviewing {
-			item.Card.Item, item.Card.Items = i+1, len(t.outbox)
-			item.Card.Expires = time.Now().Add(approval.Lifetime).Round(0)
+			item.Card = approval.Numbered(item.Card, i+1, len(t.outbox))
 		}
 		item.question = t.agent.Dispatcher.Desk.Post(item.Card)
 		t.Ask(item.Card)

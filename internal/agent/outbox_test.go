@@ -19,7 +19,7 @@ import (
 )
 
 // office is an agent with a tool that sends and one whose answer is withheld.
-// Its model makes the scripted calls, one a step.
+// Its model makes the scripted calls: a step for each line, with a call for each word after the first.
 type office struct {
 	*Agent
 	t          *testing.T
@@ -37,8 +37,11 @@ func (o *office) Complete(_ context.Context, request model.Request) (model.Reply
 	if len(request.Tools) > 0 {
 		o.heard = fmt.Sprint(request.Messages)
 		if len(o.script) > 0 {
-			name, to, _ := strings.Cut(o.script[0], " ")
-			reply.Message.Calls = []model.Call{{ID: "1", Name: name, Arguments: fmt.Sprintf(`{"to":%q,"body":"draft%d"}`, to, len(o.script))}}
+			words := strings.Fields(o.script[0])
+			for _, to := range words[1:] {
+				arguments := fmt.Sprintf(`{"to":%q,"body":"draft%d"}`, to, len(o.script))
+				reply.Message.Calls = append(reply.Message.Calls, model.Call{ID: to, Name: words[0], Arguments: arguments})
+			}
 			o.script = o.script[1:]
 		}
 	}
@@ -86,6 +89,13 @@ func (o *office) open(options Options) {
 	}
 }
 
+func (o *office) restart() {
+	o.Drain(o.t.Context(), true)
+	o.Dispatcher.Desk = approval.NewDesk()
+	o.open(o.Options)
+	synctest.Wait()
+}
+
 func (o *office) start(script ...string) {
 	o.script = append(o.script, script...)
 	var err error
@@ -124,9 +134,7 @@ func TestTheOutboxIsReviewedOnceInOrderAndSurvivesARestart(t *testing.T) {
 		o := newOffice(t, "send a@x.test", "send b@x.test", "send c@x.test")
 		o.want(3, "held held held", "")
 		o.answer(yes)
-		o.Drain(t.Context(), true)
-		o.Dispatcher.Desk = approval.NewDesk()
-		o.open(o.Options)
+		o.restart()
 		o.want(2, "done held held", "a@x.test:draft3")
 		o.answer(api.Answer{})
 		o.answer(api.Answer{Approve: true, Arguments: json.RawMessage(`{"to":"c@x.test","body":"edited"}`)})

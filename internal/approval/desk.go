@@ -65,9 +65,10 @@ type Question struct {
 	card   api.Approval
 	clock  clock.Setting
 	answer chan api.Answer // closed if a grant settles it
-	// call and later are set in a review, for the grant that the answer may give.
-	call  gate.Call
-	later []*Question
+	// call, later and policy are set in a review, for the grant that the answer may give.
+	call   gate.Call
+	later  []*Question
+	policy *gate.Policy
 }
 
 func (d *Desk) newQuestion(card api.Approval) *Question {

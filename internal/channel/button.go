@@ -14,12 +14,18 @@ import (
 
 // ask posts a card, unless it is closed or its buttons are out already.
 func (l *Line) ask(approval api.Approval) error {
-	if !l.isOpen(approval.ID) {
+	if !slices.ContainsFunc(l.Agent.Dispatcher.Desk.List(), func(open api.Approval) bool {
+		return open.ID == approval.ID && open.Expires.Equal(approval.Expires)
+	}) {
 		return nil
 	}
 	messages, choices := card(approval)
 	question := &messages[len(messages)-1]
 	return l.commit(func(tx *sql.Tx) error {
+		// A card that asks anew has another expiry, and its old buttons must not answer it.
+		if _, err := tx.Exec(`DELETE FROM channel_buttons WHERE card = ? AND expires != ?`, approval.ID, approval.Expires.UnixMilli()); err != nil {
+			return err
+		}
 		if out, err := exists(tx, `SELECT 1 FROM channel_buttons WHERE card = ?`, approval.ID); out || err != nil {
 			return err
 		}
@@ -73,12 +79,12 @@ func (l *Line) press(s stored) error {
 		return l.finish(s, closed)
 	}
 	answer := answers[0]
-	said := remark("Card " + answer.ID[:6] + ": you said no.")
-	if answer.Approve {
-		said = remark("Card " + answer.ID[:6] + ": you said yes.")
-	}
+	desk := l.Agent.Dispatcher.Desk
+	before := desk.List()
+	err = desk.Answer(answer)
+	said := remark(taken(answer, before, desk.List())...)
 	said[0].Quiet = true
-	switch err := l.Agent.Dispatcher.Desk.Answer(answer); {
+	switch {
 	case isRefusal(err):
 		said = closed
 	case err != nil:
@@ -86,6 +92,20 @@ func (l *Line) press(s stored) error {
 	}
 	_, err = l.Courier.db.Exec(`DELETE FROM channel_buttons WHERE card = ?`, answer.ID)
 	return errors.Join(err, l.finish(s, said))
+}
+
+// taken tells the owner what came of an answer.
+func taken(answer api.Answer, before, after []api.Approval) []string {
+	if !answer.Approve {
+		return []string{"Card " + answer.ID[:6] + ": you said no."}
+	}
+	lines := []string{"Card " + answer.ID[:6] + ": you said yes."}
+	for _, card := range before {
+		if answer.Grant && card.Item > 1 && card.ID != answer.ID && !slices.ContainsFunc(after, func(open api.Approval) bool { return open.ID == card.ID }) {
+			lines = append(lines, "Card "+card.ID[:6]+" needs no answer now.")
+		}
+	}
+	return lines
 }
 
 // undelivered takes back every yes that is on offer, since the lost message may

@@ -24,8 +24,8 @@ type choice struct {
 // question. If it cannot show everything, it shows none of it and offers no yes.
 func card(approval api.Approval) (messages []Outgoing, choices []choice) {
 	name := "Card " + approval.ID[:6] + ": " + approval.Tool
-	if approval.Items > 0 {
-		name += fmt.Sprintf(" (outbox, %d of %d)", approval.Item, approval.Items)
+	if place := approval.Place(); place != "" {
+		name += " (" + place + ")"
 	}
 	yes, no, question := "Approve", "Deny", "Approve it?"
 	if approval.Kind == api.ShareCard {

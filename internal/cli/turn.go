@@ -33,7 +33,8 @@ type follower struct {
 	turn api.Turn
 	// open holds the approvals not yet answered. While card is set, the first is on the screen.
 	open []api.Approval
-	seen map[string]bool
+	// seen gives the expiry with which each approval was last announced.
+	seen map[string]time.Time
 	card *openCard
 	// halt is why the turn was told to stop, and refused gives a failure to tell it.
 	halt    error
@@ -60,7 +61,7 @@ func (f *follower) run(ctx context.Context, request api.TurnRequest) (api.Turn, 
 	defer stopSignals()
 	defer f.view.Pause()
 	defer f.closeCard()
-	f.seen, f.refused = map[string]bool{}, make(chan error, 1)
+	f.seen, f.refused = map[string]time.Time{}, make(chan error, 1)
 	events, failed := f.start(ctx, request)
 	frames := time.NewTicker(terminal.FrameInterval)
 	defer frames.Stop()
@@ -145,12 +146,13 @@ func (f *follower) apply(ctx context.Context, event api.Event) {
 	}
 }
 
-// await queues an approval. A restart can announce the same one again.
+// await queues an approval. A restart can announce the same one again;
+// one that really asks again has a new expiry.
 func (f *follower) await(approval api.Approval) {
-	if f.seen[approval.ID] {
+	if f.seen[approval.ID].Equal(approval.Expires) {
 		return
 	}
-	f.seen[approval.ID] = true
+	f.seen[approval.ID] = approval.Expires
 	f.forget(approval.Call)
 	if f.console != nil {
 		f.open = append(f.open, approval)
@@ -220,7 +222,26 @@ func (f *follower) answer(ctx context.Context, result cardResult) error {
 		}
 		terminal.NewScreen(f.app.err).Note("Your answer was not taken", err.Error())
 	}
+	f.dropClosed(ctx)
 	return nil
+}
+
+// dropClosed spares the owner the cards that a grant has settled, or that were answered elsewhere.
+func (f *follower) dropClosed(ctx context.Context) {
+	if len(f.open) == 0 {
+		return
+	}
+	open, err := client.Call(ctx, f.client, api.ListApprovals, api.None{})
+	if err != nil {
+		return // a closed card only refuses its answer
+	}
+	f.open = slices.DeleteFunc(f.open, func(card api.Approval) bool {
+		closed := !slices.ContainsFunc(open, func(other api.Approval) bool { return other.ID == card.ID })
+		if closed {
+			delete(f.seen, card.ID) // it is back after a restart
+		}
+		return closed
+	})
 }
 
 func (f *follower) choose(ctx context.Context, card api.Approval, choice terminal.Choice) error {

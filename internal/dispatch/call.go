@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"albert/api"
+	"albert/internal/approval"
 	"albert/internal/gate"
 	"albert/internal/model"
 	"albert/internal/tool"
@@ -33,6 +34,10 @@ type call struct {
 	frozen tool.Frozen
 	// shown is the last card that the owner was given.
 	shown api.Approval
+	// later are the calls that follow in its step.
+	later []*call
+	// question is its card, if that has gone up and its answer is not taken yet.
+	question *approval.Question
 	// granted are the destinations that need no question.
 	granted []gate.Destination
 	// unjudged says that the judge was unreachable, and ran that an effect has left the machine.
@@ -72,6 +77,12 @@ func (c *call) refuse(reason, remedy string) {
 	c.line.Remedy = remedy
 }
 
+// refuseAsAnswered ends a call to whose card the owner said no, even if it would no longer ask.
+func (c *call) refuseAsAnswered(card api.Approval) {
+	c.line.Verdict, c.line.Rule, c.unjudged = gate.Ask.String(), card.Rule, false
+	c.refuse(saidNo, "")
+}
+
 func (c *call) fail(reason string) { c.end(api.Failed, reason, "Failed: "+reason) }
 
 func (c *call) end(outcome api.Outcome, reason, text string) {
@@ -102,7 +113,7 @@ func (c *call) again() Request {
 
 // freeze has the action take its copies.
 func (c *call) freeze(ctx context.Context) {
-	if c.action.Freeze == nil {
+	if c.frozen = (tool.Frozen{}); c.action.Freeze == nil {
 		return
 	}
 	var err error

@@ -27,7 +27,7 @@ func (d *Dispatcher) validate(turn *Turn, request Request) *call {
 		request.Arguments, request.Again = string(given.Answer.Arguments), false
 		notes = []string{"The owner edited it before approving it."}
 	}
-	c := &call{turn: turn, request: request, tool: d.Tools.Find(request.Tool)}
+	c := &call{turn: turn, request: request, tool: d.Tools.Find(request.Tool), question: request.Question}
 	c.line = api.Call{ID: request.ID, Tool: visible.Clip(request.Tool, maxNameChars), Outcome: api.Running, Notes: notes}
 	arguments, err := tool.Normalise(request.Arguments)
 	// Only now, with its escapes undone, would a secret show.
@@ -74,12 +74,28 @@ func (d *Dispatcher) scope(c *call) tool.Scope {
 	}
 }
 
-// changed describes a copy of the call, and reports whether the gate would now
-// be given anything else.
-func (d *Dispatcher) changed(c *call) bool {
+// refresh describes a call anew, and reports whether the gate would be given the
+// same. If not, the call is left as it was, and must be decided again.
+func (d *Dispatcher) refresh(c *call) (same bool) {
 	now := *c
-	return d.describe(&now) != nil || !reflect.DeepEqual(c.gateCall(c.action.Effects), now.gateCall(now.action.Effects))
+	now.labels = c.labels.Raise(c.turn.read)
+	if d.describe(&now) != nil {
+		return false
+	}
+	before, after := c.gateCall(c.action.Effects), now.gateCall(now.action.Effects)
+	if c.question != nil && d.Policy.Decide(after).Verdict == gate.Ask {
+		before.Granted = after.Granted // a grant that leaves it asking is no reason for another card
+	}
+	if !reflect.DeepEqual(before, after) {
+		return false
+	}
+	now.line.Summary = visible.Clip(now.action.Summary, maxSummaryChars)
+	*c = now
+	return true
 }
+
+// changed refreshes a copy, so that the call itself keeps what its card showed.
+func (d *Dispatcher) changed(c call) bool { return !d.refresh(&c) }
 
 // putToGate describes a call and sets the gate's decision.
 func (d *Dispatcher) putToGate(c *call, labels gate.Labels) {
@@ -102,12 +118,10 @@ func (d *Dispatcher) decide(ctx context.Context, calls ...*call) error {
 	var pending gate.Labels // what the calls before this one will have read
 	for _, c := range calls {
 		if !c.ended() {
-			d.putToGate(c, c.turn.Labels.Raise(pending))
+			d.putToGate(c, c.turn.Labels.Raise(pending).Raise(c.labels))
 		}
 		if given := c.request.Given; !c.ended() && given != nil && given.Card.ID != "" && !given.Answer.Approve {
-			// A no stands even if the call would no longer ask.
-			c.line.Verdict, c.line.Rule = gate.Ask.String(), given.Card.Rule
-			c.refuse(saidNo, "")
+			c.refuseAsAnswered(given.Card)
 		}
 		if !c.ended() && c.turn.Host.Queued(c.tool.Name, c.line.Arguments) {
 			c.deny(gate.Decision{Rule: "already-queued", Reason: "The same call is already waiting for the judge.", Remedy: "It runs once when the judge is back."})

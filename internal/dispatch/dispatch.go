@@ -3,7 +3,7 @@
 //	validate → describe → gate → judge → owner → run → apply → record
 //
 // No other package runs a tool. The path is in dispatch.go, decide.go, owner.go,
-// run.go and land.go, in that order; the other files serve those.
+// review.go, run.go and land.go, in that order; the other files serve those.
 package dispatch
 
 import (
@@ -67,6 +67,8 @@ type Turn struct {
 
 	// unknown holds the calls of this turn that may or may not have taken effect.
 	unknown []Request
+	// read are the labels of the calls that have run in this turn.
+	read gate.Labels
 }
 
 // Host is what runs a turn.
@@ -110,6 +112,8 @@ type Request struct {
 	Since time.Time `json:"since,omitzero"`
 	// Given is set for a call that comes back from the outbox, or from being parked.
 	Given *Given `json:"-"`
+	// Question is set for a call that was shown ahead of a parked one. Step closes it.
+	Question *approval.Question `json:"-"`
 }
 
 // Given is the owner's answer to a card that a call was shown with earlier.
@@ -138,7 +142,11 @@ func (s *Stop) Error() string { return s.Reason }
 
 // Parked means that Albert is stopping while a call waits for the owner. That
 // call and those after it have had no effect, and can be dispatched again.
-type Parked struct{ Card api.Approval }
+type Parked struct {
+	Card api.Approval
+	// Later are the cards that the calls after it were shown with.
+	Later []approval.Item
+}
 
 func (*Parked) Error() string { return approval.ErrClosed.Error() }
 
@@ -149,6 +157,7 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 	calls := make([]*call, len(requests))
 	for i, request := range requests {
 		calls[i] = d.validate(turn, request)
+		calls[i].later = calls[i+1:]
 	}
 	stop := d.decide(ctx, calls...)
 
@@ -158,9 +167,11 @@ func (d *Dispatcher) Step(ctx context.Context, turn *Turn, requests []Request) (
 			c.stale = i > 0
 			stop = d.carryOut(ctx, c)
 		}
-		if _, parked := errors.AsType[*Parked](stop); parked {
+		if parked, ok := errors.AsType[*Parked](stop); ok {
+			parked.keepLater(c.later)
 			return results, stop
 		}
+		stop = cmp.Or(stop, d.takeDown(c))
 		if !c.ended() {
 			c.deny(gate.Decision{Rule: "turn-ended", Reason: wording.Because("The turn ended first", stop.Error())})
 		}
@@ -206,7 +217,7 @@ func (d *Dispatcher) carryOut(ctx context.Context, c *call) error {
 	for range maxRounds {
 		// An earlier call, or the wait for the owner, may have changed what the
 		// arguments mean. Then the verdict was for another call.
-		if c.stale && d.changed(c) {
+		if c.stale && !d.refresh(c) {
 			if err := d.decide(ctx, c); err != nil {
 				return err
 			}
@@ -218,7 +229,7 @@ func (d *Dispatcher) carryOut(ctx context.Context, c *call) error {
 			return nil
 		}
 		if c.decision.Verdict == gate.Allow {
-			return d.run(ctx, c)
+			return d.runUnasked(ctx, c)
 		}
 		answer, err := d.askOwner(ctx, c, d.card(c))
 		if err != nil || !answer.Approve {
@@ -229,7 +240,7 @@ func (d *Dispatcher) carryOut(ctx context.Context, c *call) error {
 			edited := c.again()
 			edited.Given = &Given{c.shown, answer}
 			*c = *d.validate(c.turn, edited)
-		} else if !d.changed(c) {
+		} else if !d.changed(*c) {
 			if err := d.grant(c, answer); err != nil {
 				return err
 			}

@@ -25,7 +25,7 @@ func (d *Dispatcher) card(c *call) api.Approval {
 		Tool: c.tool.Name, Arguments: c.line.Arguments, Summary: c.line.Summary, Tier: c.line.Tier,
 		Rule: c.decision.Rule, Reason: c.decision.Reason,
 		Reads: names(effects.Reads), Writes: names(effects.Writes), Credentials: effects.Credentials,
-		Flags: judge.Flags(c.line.Arguments), Labels: c.turn.Labels.Names(), Folder: d.grantable(c),
+		Flags: judge.Flags(c.line.Arguments), Labels: c.turn.Labels.Raise(c.labels).Names(), Folder: d.grantable(c),
 		Content: c.frozen.Digest, Schedules: effects.Schedules,
 		Grantable: c.decision.Rule == "destination" && len(effects.Credentials) == 0,
 	}
@@ -100,6 +100,11 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (
 	if err != nil {
 		return api.Answer{}, err
 	}
+	if c.question != nil && !stillFits(c.question.Card(), card) {
+		if err := d.takeDown(c); err != nil || c.ended() {
+			return api.Answer{}, err
+		}
+	}
 	c.shown, c.line.Outcome, c.line.Approved = card, api.Waiting, false
 	if card.Kind == api.OutboxCard && c.request.Given == nil && c.hold(card) {
 		return api.Answer{}, nil
@@ -107,7 +112,7 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (
 	answer, err := d.await(ctx, c, card)
 	switch {
 	case errors.Is(err, approval.ErrClosed):
-		return api.Answer{}, &Parked{card}
+		return api.Answer{}, &Parked{Card: c.shown}
 	case errors.Is(err, approval.ErrExpired):
 		c.refuse("The owner did not answer in time.", "Ask for it again.")
 	case err != nil:
@@ -127,11 +132,25 @@ func (d *Dispatcher) await(ctx context.Context, c *call, card api.Approval) (api
 		answer.Arguments = nil // validate has applied them
 		return answer, nil
 	}
+	if c.question != nil {
+		// If the grant that settled it had covered it, it would not be asking.
+		if answer, err := c.wait(ctx); !errors.Is(err, approval.ErrSettled) {
+			return answer, err
+		}
+	}
 	if err := d.record(c, kindApproval); err != nil {
 		return api.Answer{}, err
 	}
-	question := d.Desk.Post(card)
-	c.turn.Host.Ask(card)
+	if err := d.post(ctx, c, card); err != nil {
+		return api.Answer{}, err
+	}
+	return c.wait(ctx)
+}
+
+// wait uses up the call's question.
+func (c *call) wait(ctx context.Context) (api.Answer, error) {
+	question := c.question
+	c.question, c.shown = nil, question.Card()
 	return question.Wait(ctx)
 }
 

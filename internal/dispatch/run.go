@@ -39,6 +39,7 @@ func (d *Dispatcher) run(ctx context.Context, c *call) error {
 		defer result.Release()
 	}
 	c.turn.Labels, c.ran = c.turn.Labels.Raise(c.action.Effects.Labels), !c.action.Contained
+	c.turn.read = c.turn.read.Raise(c.action.Effects.Labels)
 	if ctx.Err() != nil && (err != nil || c.action.Contained) {
 		c.fail(wording.Because("It was cut short", context.Cause(ctx).Error()))
 		if !c.action.Contained {

@@ -46,8 +46,8 @@ func card(approval api.Approval, limit int) []line {
 		}
 	}
 	heading := "Approval " + approval.ID + ": " + approval.Tool
-	if approval.Items > 0 {
-		heading = fmt.Sprintf("Outbox, %d of %d. %s", approval.Item, approval.Items, heading)
+	if place := approval.Place(); place != "" {
+		heading = strings.ToUpper(place[:1]) + place[1:] + ". " + heading
 	}
 	title := line{bold.of(heading)}.wrap(limit)
 	return append(behind(yellow.of("╔ "), yellow.of("║ "), append(title, body...)), line{yellow.of("╚═")})
