@@ -7,6 +7,8 @@ var (
 	ListJobs = Route[None, []Job]{"/v1/jobs/list", Owner}
 	// AddJob schedules a job, with all that it lists as approved.
 	AddJob = Route[NewJob, Job]{"/v1/jobs/add", Admin}
+	// EditJob replaces the settings of the job of that name. Its record, author and labels stay, and so does a pause.
+	EditJob = Route[NewJob, Job]{"/v1/jobs/edit", Admin}
 	// RemoveJob removes the job of that name with its record, and stops its run.
 	RemoveJob = Route[Ref, None]{"/v1/jobs/remove", Admin}
 	// PauseJob keeps the job of that name from coming due.

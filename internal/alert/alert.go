@@ -20,6 +20,7 @@ const (
 	Call       = "call"
 	Files      = "files"
 	Audit      = "audit"
+	Seal       = "seal"
 )
 
 // Board stores alerts.
@@ -54,14 +55,16 @@ func (b Board) List() ([]api.Alert, error) {
 
 // Dismiss takes an alert down for good.
 func (b Board) Dismiss(id string) error {
-	texts, err := store.Column[string](b.DB,
-		`UPDATE alerts SET dismissed = 1 WHERE id = ? AND NOT dismissed RETURNING text`, id)
+	texts, err := store.Column[string](b.DB, `SELECT text FROM alerts WHERE id = ? AND NOT dismissed`, id)
 	if err != nil {
 		return err
 	}
 	if len(texts) == 0 {
 		return api.NotFound("there is no alert %q; `albert alerts list` shows those that stand", id)
 	}
-	_, err = b.Audit.Append(audit.Entry{Kind: "alert", Summary: "dismissed: " + texts[0]}, nil)
+	if err := b.Audit.Commit(audit.Entry{Kind: "alert", Summary: "dismissed: " + texts[0]}, nil); err != nil {
+		return err
+	}
+	_, err = b.DB.Exec(`UPDATE alerts SET dismissed = 1 WHERE id = ?`, id)
 	return err
 }

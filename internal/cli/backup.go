@@ -57,6 +57,9 @@ func (a *app) backup(ctx context.Context, name, passphraseFile string, exposed b
 	if err != nil {
 		return err
 	}
+	if err := sealed.Announce("the owner asked for a backup, with every key, in " + path); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	over := a.working("writing the backup")

@@ -73,6 +73,9 @@ func (a *app) changeFolders(ctx context.Context, change func(*api.Settings) erro
 	if err := change(&settings); err != nil {
 		return err
 	}
+	if err := sealed.Announce("the owner asked to change the folders"); err != nil {
+		return err
+	}
 	if err := sealed.ReplaceFolders(settings.Workspaces, settings.References); err != nil {
 		return err
 	}

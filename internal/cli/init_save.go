@@ -91,6 +91,9 @@ func (w *wizard) update(ctx context.Context) (_ *setup.Sealed, err error) {
 	if files.Digest() == w.before.Files.Digest() {
 		return w.before, w.storeKey()
 	}
+	if err := w.before.Announce("the owner asked `albert init` to change the set-up"); err != nil {
+		return nil, err
+	}
 	if err := w.before.Replace(files); err != nil {
 		return nil, err
 	}

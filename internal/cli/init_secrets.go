@@ -165,5 +165,10 @@ func (w *wizard) storeKey() error {
 	if stored, _ := w.secrets.Get(secret.ModelKey); w.key.Empty() || stored.Reveal() == w.key.Reveal() {
 		return nil
 	}
+	if w.before != nil {
+		if err := w.before.Announce("the owner asked `albert init` to set " + secret.ModelKey); err != nil {
+			return err
+		}
+	}
 	return w.secrets.Set(secret.ModelKey, w.key, nil)
 }

@@ -30,7 +30,7 @@ func (a *app) jobsCommand() *cobra.Command {
 			return []string{job.Name, nextRun(job), string(cmp.Or(job.Last, &api.JobRun{}).State), job.Schedule}
 		},
 	}.command(a)
-	return group("jobs", "Run prompts on a schedule", list, a.addJobCommand(),
+	return group("jobs", "Run prompts on a schedule", list, a.addJobCommand(), a.editJobCommand(),
 		a.command("show NAME", "Show a job's prompt and all that it may use", "albert jobs show briefing", a.showJob),
 		a.runJobCommand(), a.jobRunsCommand(),
 		a.command("pause NAME", "Keep a job from running", "albert jobs pause briefing", a.onRef(api.PauseJob, "Paused")),
@@ -47,7 +47,7 @@ func nextRun(job api.Job) string {
 }
 
 func (a *app) addJobCommand() *cobra.Command {
-	var job api.NewJob
+	job := api.NewJob{Attempts: 3, PauseAfter: 3}
 	cmd := plainCommand("add PROMPT", "Add a job, which may use only what you list",
 		`albert jobs add --name briefing --cron "30 7 * * mon-fri" --account home "Sum up my day and my unread mail"`+"\n"+
 			`albert jobs add --name news --cron @daily --zone Asia/Tokyo --site example.com "What is new on example.com?"`,
@@ -68,41 +68,36 @@ func (a *app) addJobCommand() *cobra.Command {
 		})
 	flags := cmd.Flags()
 	flags.StringVar(&job.Name, "name", "", "the job's name")
-	flags.StringVar(&job.Cron, "cron", "", "minute, hour, day of month, month and day of week; or @hourly, @daily, @weekly, @monthly")
-	flags.StringVar(&job.Zone, "zone", "", "an IANA time zone (default: yours)")
-	flags.StringVar(&job.Channel, "channel", "", "where results go: telegram, whatsapp or alerts (default: your paired phone, else alerts)")
-	flags.StringSliceVar(&job.Sites, "site", nil, "a host that it may fetch from (repeatable)")
-	flags.StringSliceVar(&job.Accounts, "account", nil, "a mail or calendar account that it may open (repeatable)")
-	flags.StringSliceVar(&job.Recipients, "recipient", nil, "an address that it may write to (repeatable)")
-	flags.StringSliceVar(&job.Credentials, "credential", nil, "a secret that its commands may use, with that secret's hosts and --send (repeatable)")
-	flags.BoolVar(&job.Send, "send", false, "let it also send forms to its sites, and use commands and tools that reach them")
-	flags.BoolVar(&job.Search, "search", false, "let it search the web")
-	flags.IntVar(&job.Attempts, "attempts", 3, "try a slot up to `N` times, if its runs fail having only read")
-	flags.IntVar(&job.PauseAfter, "pause-after", 3, "pause it once `N` slots in a row have failed")
+	jobFlags(flags, &job)
 	flags.BoolVar(&job.Paused, "paused", false, "add it as paused")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if job.Name == "" || job.Cron == "" {
 			return misuse(cmd, errors.New("a job needs --name and --cron"))
 		}
-		if job.Attempts < 1 || job.PauseAfter < 1 {
-			return misuse(cmd, errors.New("--attempts and --pause-after start at 1"))
-		}
-		return nil
+		return checkJobCounts(cmd, job)
 	}
 	return cmd
 }
 
 func (a *app) showJob(ctx context.Context, c *client.Client, args []string) error {
+	job, err := findJob(ctx, c, args[0])
+	if err != nil {
+		return err
+	}
+	if a.printJob(job); job.Settings != nil {
+		terminal.NewScreen(a.out).Note("Prompt", job.Settings.Prompt)
+	}
+	return nil
+}
+
+func findJob(ctx context.Context, c *client.Client, name string) (api.Job, error) {
 	listed, err := client.Call(ctx, c, api.ListJobs, api.None{})
 	for _, job := range listed {
-		if job.Name == args[0] {
-			if a.printJob(job); job.Settings != nil {
-				terminal.NewScreen(a.out).Note("Prompt", job.Settings.Prompt)
-			}
-			return nil
+		if job.Name == name {
+			return job, nil
 		}
 	}
-	return cmp.Or(err, fmt.Errorf("there is no job %q; `albert jobs list` shows them", args[0]))
+	return api.Job{}, cmp.Or(err, fmt.Errorf("there is no job %q; `albert jobs list` shows them", name))
 }
 
 func (a *app) printJob(job api.Job) {

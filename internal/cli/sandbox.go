@@ -133,6 +133,9 @@ func (a *app) saveSandbox(ctx context.Context, sealed *setup.Sealed, choice back
 	if files.Config, err = config.Update(files.Config, func(c *config.Config) { *c = c.WithBackend(choice) }); err != nil {
 		return err
 	}
+	if err := sealed.Announce("the owner asked to change the sandbox"); err != nil {
+		return err
+	}
 	if err := sealed.Replace(files); err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (a *app) sealAfterReview(ctx context.Context, yes bool) (sealed *setup.Seal
 	if err := a.sealConsent(mismatch, setup.IdleRules(rules), yes); err != nil {
 		return nil, false, err
 	}
-	if err := seal.Sign(a.home, setup.SealKey(secrets), files); err != nil {
+	if err := setup.Accept(a.home, secrets, files, mismatch); err != nil {
 		return nil, false, err
 	}
 	if files, err = setup.Read(a.home); err != nil {

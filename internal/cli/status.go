@@ -11,6 +11,7 @@ import (
 
 	"albert/api"
 	"albert/client"
+	"albert/internal/setup"
 	"albert/internal/wording"
 )
 
@@ -19,6 +20,12 @@ func (a *app) statusCommand() *cobra.Command {
 	cmd := plainCommand("status", "Exit with 0 only if an orchestrator is running and ready",
 		"albert status\nalbert status --json", func(ctx context.Context, _ []string) error {
 			status, err := a.status(ctx)
+			if unsealed := setup.NextStart(a.home); unsealed != nil && !errors.Is(unsealed, setup.ErrNotSetUp) {
+				warning := "the next start will fail: " + unsealed.Error()
+				if status.Warnings = append(status.Warnings, warning); err != nil {
+					a.warnOf([]string{warning})
+				}
+			}
 			if err != nil {
 				return err
 			}

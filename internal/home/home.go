@@ -22,6 +22,7 @@ const (
 	Changes      = "changes"
 	Cache        = "cache"
 	Clock        = "clock"
+	Notes        = "notes"
 	Pinned       = "pinned"
 	Jail         = "jail"
 	Machines     = "machines"

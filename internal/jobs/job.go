@@ -28,7 +28,7 @@ type Author struct {
 	Labels gate.Labels `json:"labels,omitempty"`
 }
 
-// definition is the part of a job that never changes.
+// definition is the part of a job that only the owner changes.
 type definition struct {
 	ID       string     `json:"id"`
 	Settings api.NewJob `json:"settings"`
@@ -185,7 +185,7 @@ func (s *Scheduler) setPaused(name, verb, why string) error {
 
 // change records first, and then acts.
 func (s *Scheduler) change(summary string, detail any, act func(*sql.Tx) error) error {
-	if _, err := s.Audit.Append(audit.Entry{Kind: "job", Summary: summary}, detail); err != nil {
+	if err := s.Audit.Commit(audit.Entry{Kind: "job", Summary: summary}, detail); err != nil {
 		return err
 	}
 	defer s.wake()

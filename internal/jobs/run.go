@@ -51,6 +51,9 @@ func firstAttempt(slot time.Time) api.JobRun {
 // goes on if ctx ends first.
 func (s *Scheduler) RunNow(ctx context.Context, name string) (api.JobRun, error) {
 	if chore := s.chore(name); chore != nil {
+		if err := s.Audit.Commit(audit.Entry{Kind: "job", Summary: "the owner started the system job " + name}, nil); err != nil {
+			return api.JobRun{}, err
+		}
 		return s.sweepNow(ctx, *chore)
 	}
 	r, done, err := s.startNow(name)
@@ -77,7 +80,7 @@ func (s *Scheduler) startNow(name string) (*run, <-chan struct{}, error) {
 	}
 	r := &run{JobRun: firstAttempt(s.now().In(j.schedule.Zone())), ID: home.NewID(), Job: name}
 	r.Manual = true
-	if err := s.DB.Durably(func(tx *sql.Tx) error {
+	if err := s.change("the owner started the job "+name, nil, func(tx *sql.Tx) error {
 		_, err := r.insert(tx, true)
 		return err
 	}); err != nil {
@@ -152,18 +155,20 @@ func (s *Scheduler) save(r *run) error {
 	return s.DB.Durably(func(tx *sql.Tx) error { return r.update(tx, true) })
 }
 
-func (s *Scheduler) retry(ctx context.Context, d definition, r *run) ending {
+// retry goes by the job as it stands, which an edit may have narrowed.
+func (s *Scheduler) retry(ctx context.Context, _ definition, r *run) ending {
 	if !s.sleepUntil(ctx, r.RetryAt, nil) {
 		return ending{Turn: api.Turn{State: api.TurnRunning}}
 	}
-	if j, err := s.find(r.Job); err != nil || j.paused != "" || s.now().Sub(r.Slot) > freshFor {
+	j, err := s.find(r.Job)
+	if err != nil || j.paused != "" || s.now().Sub(r.Slot) > freshFor {
 		return failure(r.Reason)
 	}
 	r.Attempts, r.Turn, r.RetryAt = r.Attempts+1, home.NewID(), time.Time{}
 	if err := s.save(r); err != nil {
 		return failure(err.Error())
 	}
-	return s.attempt(ctx, d, r)
+	return s.attempt(ctx, j.definition, r)
 }
 
 func (s *Scheduler) attempt(ctx context.Context, d definition, r *run) ending {

@@ -143,7 +143,9 @@ func (d *accountDesk) prove(ctx context.Context, settings registry.Account, cred
 // credentials were left without settings.
 func (d *accountDesk) save(settings registry.Account, credentials account.Credentials) error {
 	secrets, accounts, i := d.server.Sealed.Secrets, slices.Clone(d.saved), d.index(settings.Name)
-	if err := account.Save(secrets, settings, credentials); err != nil {
+	if err := d.server.Recorded("secret", "set the credentials of the account "+settings.Name, nil, func() error {
+		return account.Save(secrets, settings, credentials)
+	}); err != nil {
 		return err
 	}
 	if i < 0 {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/audit"
 	"albert/internal/channel"
 	"albert/internal/channel/telegram"
 	"albert/internal/channel/whatsapp"
@@ -133,15 +134,19 @@ func (b *switchboard) add(ctx context.Context, given api.NewChannel) (api.AddedC
 	}
 	name := string(settings.Messenger)
 	// A new token keeps the pairing, which means nothing to another bot.
-	if earlier, missing := b.find(name); missing != nil {
-		err = b.courier.Forget(gate.Channel(name))
-	} else if earlier.Server != settings.Server || earlier.Account != settings.Account || earlier.PhoneID != settings.PhoneID {
+	earlier, missing := b.find(name)
+	if missing == nil && (earlier.Server != settings.Server || earlier.Account != settings.Account || earlier.PhoneID != settings.PhoneID) {
 		return api.AddedChannel{}, api.Conflict("%s is set up as %s at %s; run `albert channel remove %s` first", name, earlier.Account, earlier.Server, name)
 	}
-	for secretName, value := range secrets {
-		err = errors.Join(err, b.core.sealed.Secrets.Set(secretName, value, nil))
-	}
-	if err != nil {
+	if err := b.server.Recorded("secret", "set the tokens of the channel "+name, nil, func() (err error) {
+		if missing != nil {
+			err = b.courier.Forget(gate.Channel(name))
+		}
+		for secretName, value := range secrets {
+			err = errors.Join(err, b.core.sealed.Secrets.Set(secretName, value, nil))
+		}
+		return err
+	}); err != nil {
 		return api.AddedChannel{}, err
 	}
 	added := api.AddedChannel{Account: settings.Account}
@@ -198,14 +203,15 @@ func (b *switchboard) pair(_ context.Context, name api.Ref) (api.PairingCode, er
 	return b.courier.NewCode(gate.Channel(settings.Messenger))
 }
 
-// remove unpairs first, so the phone is shut out even if the rest fails.
+// remove unpairs first, so the phone is shut out even if the log or the rest fails.
 func (b *switchboard) remove(given api.Ref) error {
 	settings, err := b.find(given.ID)
 	if err != nil {
 		return err
 	}
 	name := string(settings.Messenger)
-	if err := b.courier.Forget(gate.Channel(name)); err != nil {
+	unrecorded := b.core.audit.Commit(audit.Entry{Kind: "channel", Summary: "unpaired " + name}, nil)
+	if err := errors.Join(unrecorded, b.courier.Forget(gate.Channel(name))); err != nil {
 		return err
 	}
 	if err := b.reseal("removed the channel "+name, b.allBut(settings.Messenger)); err != nil {

@@ -16,10 +16,7 @@ import (
 
 func (c *core) contacts() *contacts.Book {
 	return &contacts.Book{DB: c.db, Record: func(summary string, detail any) error {
-		if _, err := c.audit.Append(audit.Entry{Kind: "contact", Summary: summary}, detail); err != nil {
-			return fmt.Errorf("write the audit log: %w", err)
-		}
-		return c.audit.Sync()
+		return c.audit.Commit(audit.Entry{Kind: "contact", Summary: summary}, detail)
 	}}
 }
 

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -135,7 +136,7 @@ func (c *core) openStorage() (err error) {
 	c.closers = append(c.closers, c.audit.Close)
 	c.witness.Path, c.db.Witness = c.path(home.Clock), &c.witness
 	c.meter = &usage.Meter{DB: c.db, Budget: c.sealed.Config.DailyTokens}
-	return c.recordSeal()
+	return cmp.Or(c.sealed.TakeNotes(c.recordNote), c.recordSeal())
 }
 
 // recordSeal logs the sealed files whenever they differ from the last start's,

@@ -71,13 +71,17 @@ func (c *core) jobRoutes(mux *http.ServeMux, s *jobs.Scheduler, complete func(ap
 		}
 		return listed, err
 	})
-	server.Handle(mux, api.AddJob, func(_ context.Context, job api.NewJob) (api.Job, error) {
-		job, err := complete(job)
-		if err != nil {
-			return api.Job{}, api.Invalid("%v", err)
+	completed := func(save func(api.NewJob) (api.Job, error)) func(context.Context, api.NewJob) (api.Job, error) {
+		return func(_ context.Context, job api.NewJob) (api.Job, error) {
+			job, err := complete(job)
+			if err != nil {
+				return api.Job{}, api.Invalid("%v", err)
+			}
+			return save(job)
 		}
-		return s.Add(job, jobs.Author{})
-	})
+	}
+	server.Handle(mux, api.AddJob, completed(func(job api.NewJob) (api.Job, error) { return s.Add(job, jobs.Author{}) }))
+	server.Handle(mux, api.EditJob, completed(s.Edit))
 	server.Act(mux, api.RemoveJob, func(job api.Ref) error { return s.Remove(job.ID) })
 	server.Act(mux, api.PauseJob, func(job api.Ref) error { return s.Pause(job.ID) })
 	server.Act(mux, api.ResumeJob, func(job api.Ref) error { return s.Resume(job.ID) })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"albert/api"
+	"albert/internal/audit"
 	"albert/internal/home"
 	"albert/internal/mcp"
 	"albert/internal/pin"
@@ -105,6 +106,9 @@ func (m *mcpServers) localHint() string {
 
 func (m *mcpServers) inspect(ctx context.Context, target mcp.Target, notes []string) (api.MCPServer, error) {
 	accepted := target.Tools
+	if err := m.Dispatcher.Audit.Commit(audit.Entry{Kind: "tool", Summary: "the owner asked to inspect the MCP server " + target.Name}, nil); err != nil {
+		return api.MCPServer{}, err
+	}
 	found, leftOut, err := m.client.Inspect(ctx, target)
 	if err != nil && target.URL == "" {
 		return api.MCPServer{}, api.Invalid("%v\n%s", err, m.localHint())
@@ -125,7 +129,9 @@ func (m *mcpServers) confirm(ref api.Ref) error {
 		return err
 	}
 	if !target.NewToken.Empty() {
-		if err := m.Sealed.Secrets.Set(target.TokenName(), target.NewToken, nil); err != nil {
+		if err := m.Recorded("secret", "set "+target.TokenName(), nil, func() error {
+			return m.Sealed.Secrets.Set(target.TokenName(), target.NewToken, nil)
+		}); err != nil {
 			return err
 		}
 	}

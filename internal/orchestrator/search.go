@@ -8,7 +8,6 @@ import (
 
 	"albert/api"
 	"albert/internal/registry"
-	"albert/internal/seal"
 	"albert/internal/secret"
 	"albert/internal/server"
 	"albert/internal/weblink"
@@ -63,16 +62,20 @@ func searchOf(given api.NewSearch) (*registry.Search, error) {
 
 // saveSearch touches the key only once the new section is known to be valid.
 func saveSearch(s *server.Server, search *registry.Search, key secret.Value) error {
-	return s.Reseal(func(files *seal.Files) (err error) {
-		if files.Tools, err = registry.Update(files.Tools, func(file *registry.File) error {
-			file.Search = search
-			return nil
-		}); err != nil {
-			return err
-		}
+	edit := func(file *registry.File) error {
+		file.Search = search
+		return nil
+	}
+	if _, err := registry.Update(s.Sealed.Files.Tools, edit); err != nil {
+		return api.Invalid("%v", err)
+	}
+	if err := s.Recorded("secret", "replaced or removed "+secret.SearchKey, nil, func() error {
 		if !key.Empty() {
 			return s.Sealed.Secrets.Set(secret.SearchKey, key, nil)
 		}
 		return s.Sealed.Secrets.Discard(secret.SearchKey)
-	})
+	}); err != nil {
+		return err
+	}
+	return s.EditRegistry("changed the search provider", edit)
 }

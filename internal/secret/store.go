@@ -167,6 +167,12 @@ func (s *Store) GetBound(name string) (Value, []string, error) {
 	return New(string(found.Value)), slices.Clone(found.Hosts), nil
 }
 
+// Check says why Set would refuse its arguments.
+func Check(name string, v Value, hosts []string) error {
+	_, err := normalHosts(hosts)
+	return errors.Join(CheckName(name), checkValue(v), err)
+}
+
 // Set adds or replaces a secret, together with the hosts that it is bound to.
 func (s *Store) Set(name string, v Value, hosts []string) error {
 	if err := errors.Join(CheckName(name), checkValue(v)); err != nil {
@@ -183,15 +189,21 @@ func (s *Store) Set(name string, v Value, hosts []string) error {
 	})
 }
 
+// CheckStored fails unless there is such a secret. Its error does not repeat the name.
+func (s *Store) CheckStored(name string) error {
+	_, err := s.Get(name)
+	if errors.Is(err, ErrNotFound) {
+		return fmt.Errorf("%w; `albert secret list` shows the names", ErrNotFound)
+	}
+	return err
+}
+
 // Remove deletes a secret.
 func (s *Store) Remove(name string) error {
-	if err := CheckName(name); err != nil {
+	if err := s.CheckStored(name); err != nil {
 		return err
 	}
 	return s.update(func(secrets vault) error {
-		if _, ok := secrets[name]; !ok {
-			return fmt.Errorf("%w; `albert secret list` shows the names", ErrNotFound)
-		}
 		delete(secrets, name)
 		return nil
 	})

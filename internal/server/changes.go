@@ -25,10 +25,7 @@ func (s *Server) changeRoutes(mux *http.ServeMux) {
 		return journal.ApplyProposal(s.Dispatcher.Files.View(), id)
 	}))
 	Act(mux, api.DiscardProposal, func(proposal api.Ref) error {
-		if err := journal.Discard(proposal.ID); err != nil {
-			return err
-		}
-		return s.record("proposal", "discarded "+proposal.ID, nil)
+		return s.Recorded("proposal", "discarded "+proposal.ID, nil, func() error { return journal.Discard(proposal.ID) })
 	})
 }
 
@@ -50,10 +47,7 @@ func (s *Server) land(kind, deed string, do func(id string) (change.Entry, error
 	return func(_ context.Context, ref api.Ref) (api.Change, error) {
 		log := s.Dispatcher.Audit
 		entry := audit.Entry{Kind: kind, Outcome: string(api.Running), Summary: "the owner asked for it"}
-		if _, err := log.Append(entry, ref); err != nil {
-			return api.Change{}, err
-		}
-		if err := log.Sync(); err != nil {
+		if err := log.Commit(entry, ref); err != nil {
 			return api.Change{}, err
 		}
 		landed, err := do(ref.ID)

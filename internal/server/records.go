@@ -26,6 +26,11 @@ func (s *Server) record(kind, summary string, detail any) error {
 	return err
 }
 
+// Recorded carries out an operation of the owner's, once its intent is on disk.
+func (s *Server) Recorded(kind, summary string, detail any, effect func() error) error {
+	return s.Dispatcher.Audit.Around(audit.Entry{Kind: kind, Summary: s.Dispatcher.Scrub(summary)}, detail, effect)
+}
+
 func (s *Server) status(ctx context.Context, _ api.None) (api.Status, error) {
 	if !isOwner(ctx) {
 		return api.Status{Started: s.Started}, nil

@@ -25,8 +25,8 @@ func (s *Server) restart(api.None) error {
 	return nil
 }
 
-// Reseal saves an edit of the sealed files, signs them and restarts.
-func (s *Server) Reseal(edit func(*seal.Files) error) error {
+// reseal records an edit of the sealed files, saves and signs them, and restarts.
+func (s *Server) reseal(kind, summary string, edit func(*seal.Files) error) error {
 	files := s.Sealed.Files
 	if err := edit(&files); err != nil {
 		return api.Invalid("%v", err)
@@ -34,16 +34,16 @@ func (s *Server) Reseal(edit func(*seal.Files) error) error {
 	if err := setup.Check(s.Sealed.Dir, files); err != nil {
 		return api.Invalid("%v", err)
 	}
-	if err := s.Sealed.Replace(files); err != nil {
+	if err := s.Recorded(kind, summary, nil, func() error { return s.Sealed.Replace(files) }); err != nil {
 		return err
 	}
 	s.Restart()
 	return nil
 }
 
-// Configure is Reseal for an edit of the config.
-func (s *Server) Configure(edit func(*config.Config)) error {
-	return s.Reseal(func(files *seal.Files) (err error) {
+// configure is reseal for an edit of the config.
+func (s *Server) configure(summary string, edit func(*config.Config)) error {
+	return s.reseal("config", summary, func(files *seal.Files) (err error) {
 		if files.Config, err = config.Update(files.Config, edit); err == nil {
 			_, _, err = setup.Parse(*files)
 		}
@@ -54,7 +54,7 @@ func (s *Server) Configure(edit func(*config.Config)) error {
 	})
 }
 
-// EditRegistry is Reseal for an edit of tools.json, which it records under summary.
+// EditRegistry records an edit of tools.json, saves and signs it, and restarts.
 func (s *Server) EditRegistry(summary string, edit func(*registry.File) error) error {
 	text, err := registry.Update(s.Sealed.Files.Tools, edit)
 	if _, known := errors.AsType[*api.Error](err); err != nil && !known {
@@ -63,11 +63,8 @@ func (s *Server) EditRegistry(summary string, edit func(*registry.File) error) e
 	if err != nil {
 		return err
 	}
-	if err := s.Reseal(func(files *seal.Files) error {
+	return s.reseal("tool", summary, func(files *seal.Files) error {
 		files.Tools = text
 		return nil
-	}); err != nil {
-		return err
-	}
-	return s.record("tool", summary, nil)
+	})
 }

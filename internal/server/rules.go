@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -27,7 +28,7 @@ func (s *Server) ruleRoutes(mux *http.ServeMux) {
 	})
 	Handle(mux, api.CheckConstitution, s.checkConstitution)
 	Act(mux, api.SetConstitution, func(draft api.Document) error {
-		return s.Reseal(func(files *seal.Files) error {
+		return s.reseal("config", "saved the constitution", func(files *seal.Files) error {
 			files.Constitution = []byte(draft.Text)
 			return nil
 		})
@@ -61,9 +62,11 @@ func (s *Server) validateJudge(ctx context.Context, choice api.JudgeChoice) (api
 	result, err := judge.Validate(ctx, s.Meter.Count("judge", candidate), s.Sealed.Constitution)
 	if err == nil {
 		err = s.record("validation", "validated the judge "+result.Model, result)
+	} else {
+		err = errors.Join(err, s.record("validation", s.Dispatcher.Scrub("could not validate the judge "+name+": "+err.Error()), nil))
 	}
 	if err != nil || !result.Passed || name == current.JudgeModel && result.Model == current.JudgePin {
 		return result, err
 	}
-	return result, s.Configure(func(c *config.Config) { c.JudgeModel, c.JudgePin = name, result.Model })
+	return result, s.configure("pinned the judge "+result.Model, func(c *config.Config) { c.JudgeModel, c.JudgePin = name, result.Model })
 }

@@ -16,15 +16,19 @@ func (s *Server) secretRoutes(mux *http.ServeMux) {
 		}), err
 	})
 	Act(mux, api.SetSecret, func(given api.NewSecret) error {
-		if err := secrets.Set(given.Name, secret.New(given.Value), given.Hosts); err != nil {
+		// What is refused stays out of the log: it may be a value in the wrong place.
+		value := secret.New(given.Value)
+		if err := secret.Check(given.Name, value, given.Hosts); err != nil {
 			return api.Invalid("%v", err)
 		}
-		return s.record("secret", "set "+given.Name, api.Secret{ID: given.Name, Hosts: given.Hosts})
+		return s.Recorded("secret", "set "+given.Name, api.Secret{ID: given.Name, Hosts: given.Hosts}, func() error {
+			return secrets.Set(given.Name, value, given.Hosts)
+		})
 	})
 	Act(mux, api.RemoveSecret, func(name api.Ref) error {
-		if err := secrets.Remove(name.ID); err != nil {
+		if err := secrets.CheckStored(name.ID); err != nil {
 			return err
 		}
-		return s.record("secret", "removed "+name.ID, nil)
+		return s.Recorded("secret", "removed "+name.ID, nil, func() error { return secrets.Remove(name.ID) })
 	})
 }

@@ -24,7 +24,7 @@ func (s *Server) setSettings(next api.Settings) error {
 		}
 	}
 	current := s.Sealed.Config
-	return s.Configure(func(c *config.Config) {
+	return s.configure("saved the settings", func(c *config.Config) {
 		// The pinned judge must not follow the agent to another model.
 		c.JudgeModel, c.Model = current.JudgeModel, next.Model
 		if next.ReporterModel != current.ReporterModel {

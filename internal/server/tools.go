@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"albert/api"
+	"albert/internal/audit"
 	"albert/internal/conversation"
 	"albert/internal/registry"
 	"albert/internal/tool"
@@ -93,6 +94,9 @@ func (s *Server) confirmTools(request api.ToolHashes) error {
 var errNoTool = api.NotFound("there is no such tool; `albert tools list` shows them")
 
 func (s *Server) removeTool(ref api.Ref) error {
+	if err := s.Dispatcher.Audit.Commit(audit.Entry{Kind: "tool", Summary: "the owner asked to remove or drop a tool"}, ref); err != nil {
+		return err
+	}
 	waited, err := s.programs.Forget(ref.ID)
 	if err != nil {
 		return err
@@ -111,7 +115,7 @@ func (s *Server) removeTool(ref api.Ref) error {
 
 // undoTools records the intent first and the outcome after. The agent hears of it at its next step.
 func (s *Server) undoTools(ctx context.Context, turn api.Ref) ([]api.UndoneCall, error) {
-	if err := errors.Join(s.record("undo", "the owner asked programs for it", turn), s.Dispatcher.Audit.Sync()); err != nil {
+	if err := s.Dispatcher.Audit.Commit(audit.Entry{Kind: "undo", Summary: "the owner asked programs for it"}, turn); err != nil {
 		return nil, err
 	}
 	calls, err := s.programs.Undo(ctx, turn.ID)

@@ -28,7 +28,9 @@ func (s *Server) turnRoutes(mux *http.ServeMux) {
 		talks, err := s.Agent.Conversations.Find(words.Text)
 		return convert(talks, conversation.Conversation.Public), err
 	})
-	Act(mux, api.RenameConversation, func(next api.Title) error { return s.Agent.Conversations.Rename(next.ID, next.Title) })
+	Act(mux, api.RenameConversation, func(next api.Title) error {
+		return s.Recorded("conversation", "renamed "+next.ID, nil, func() error { return s.Agent.Conversations.Rename(next.ID, next.Title) })
+	})
 	Act(mux, api.DeleteConversation, func(talk api.Ref) error { return s.Agent.Delete(talk.ID) })
 	Handle(mux, api.ReadDocument, readDocument)
 }

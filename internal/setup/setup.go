@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"albert/internal/config"
 	"albert/internal/constitution"
@@ -33,14 +34,17 @@ type Sealed struct {
 }
 
 // Open reads the set-up in dir and checks its seal. It asks for the passphrase
-// only if the secret store needs one. A broken seal is a *seal.Mismatch.
+// only if the secret store needs one. A broken seal is a *seal.Mismatch, and leaves a Note.
 func Open(dir string, passphrase func() (secret.Value, error)) (*Sealed, error) {
-	files, err := Read(dir)
+	files, err := readOrNote(dir)
 	if err != nil {
 		return nil, err
 	}
 	secrets, err := OpenSecrets(dir, files, passphrase)
 	if err != nil {
+		if m := seal.Preview(dir, files); m != nil && slices.Contains(m.Changed, home.Config) {
+			noteUnreadable(dir)
+		}
 		return nil, err
 	}
 	return (&Sealed{Dir: dir, Secrets: secrets}).Reload()
@@ -63,11 +67,15 @@ func (s *Sealed) Reload() (*Sealed, error) {
 		return nil, err
 	}
 	defer release()
-	files, err := Read(s.Dir)
+	files, err := readOrNote(s.Dir)
 	if err != nil {
 		return nil, err
 	}
-	return Verify(s.Dir, files, s.Secrets)
+	next, err := Verify(s.Dir, files, s.Secrets)
+	if err != nil {
+		s.noteRefusal(files)
+	}
+	return next, err
 }
 
 // Read reads the sealed files in dir and checks nothing.

@@ -14,6 +14,7 @@ import (
 	"albert/internal/constitution"
 	"albert/internal/gate"
 	"albert/internal/home"
+	"albert/internal/seal"
 )
 
 // Unsealed warns of each sealed file that has been edited since s was read.
@@ -26,12 +27,39 @@ func (s *Sealed) Unsealed() (warnings []string) {
 			warnings = append(warnings, file.name+" was edited, and the edit is not in force; run `albert seal`")
 		}
 	}
-	if warnings != nil {
-		if _, err := s.Reload(); err == nil {
-			return nil // it is sealed already, and a restart is on its way
-		}
+	if warnings != nil && s.resealed() {
+		return nil // it is sealed already, and a restart is on its way
 	}
 	return warnings
+}
+
+// resealed is Reload for a look that starts nothing, and so leaves no note.
+func (s *Sealed) resealed() bool {
+	release, err := s.lock()
+	if err != nil {
+		return false
+	}
+	defer release()
+	files, err := Read(s.Dir)
+	return err == nil && seal.Check(s.Dir, SealKey(s.Secrets), files) == nil
+}
+
+// NextStart says why the seal would stop this binary from starting in dir. It
+// needs no key, so nil does not prove that the seal holds.
+func NextStart(dir string) error {
+	if home.Absent(filepath.Join(dir, home.Config)) {
+		return ErrNotSetUp
+	}
+	release, err := (&Sealed{Dir: dir}).lock()
+	if err != nil {
+		return err
+	}
+	defer release()
+	files, err := Read(dir)
+	if m := seal.Preview(dir, files); err == nil && m != nil {
+		err = fmt.Errorf("%s; run `albert seal`", m.Summary())
+	}
+	return err
 }
 
 // IdleRules warns of each deny or ask rule whose path leads nowhere. The folder
