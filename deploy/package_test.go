@@ -26,7 +26,7 @@ func TestTheReleaseIsWhole(t *testing.T) {
 	WantIn(t, u.run(`cd "$DIST"; sha256sum -c SHA256SUMS`), ".deb: OK", ".tar.gz: OK")
 	u.run(`cd "$ROOT"; md5sum --quiet -c DEBIAN/md5sums`)
 	WantIn(t, u.run(`tar -tf "$DIST"/*.tar.gz`), "/albert\n", "/albert-forensics\n", "/man/albert.1\n", "/NOTICES\n")
-	WantIn(t, u.run(`cat "$ROOT"/usr/share/doc/albert/NOTICES`), "==== filippo.io/age\n")
+	WantIn(t, u.run(`cat "$ROOT"/usr/share/doc/albert/NOTICES`), "==== filippo.io/age\n", "\n## react - ")
 	WantIn(t, u.run(`cat "$ROOT"/usr/share/albert/apparmor/albert`), `"/usr/bin/albert"`, "userns,")
 	for _, name := range []string{"albert", "albert-forensics"} {
 		program, err := elf.Open(filepath.Join(installed, "usr/bin", name))
