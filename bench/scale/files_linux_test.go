@@ -41,6 +41,8 @@ func BenchmarkFiles(b *testing.B) {
 		r.once("`changes list`", r.command("tree", "changes", "list"))
 		r.once("`undo` of the deletion", r.command("restored", "undo"))
 		r.stop()
+		r.once("without Albert: `cp -a` of that folder", r.bare("cp -a tree copy && sync -f copy"))
+		r.once("without Albert: `rm -r` of the copy", r.bare("rm -r copy"))
 		r.once("`write_file`, with no server", r.rewrite("flat/0.txt"))
 		r.serveThrough("unshare", "-Ur", "sh", "-c", `echo 100 > /proc/sys/user/max_inotify_watches && exec "$@"`, "sh")
 		r.once("`shell`, with no inotify watches left", r.step("ran", Shell("echo ran")))
@@ -95,5 +97,8 @@ func BenchmarkLargeFile(b *testing.B) {
 		r.once("`shell`, deleting it", r.approved(Shell("rm big.log")))
 		r.backUp()
 		r.once("`undo` of the deletion", r.command("restored", "undo"))
+		r.stop()
+		r.once("without Albert: `cp`", r.bare("cp --reflink=never big.log copy.log && sync copy.log"))
+		r.once("without Albert: `sed -i`", r.bare("sed -i '$s/last/final/' big.log && sync big.log"))
 	})
 }

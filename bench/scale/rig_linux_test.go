@@ -101,6 +101,16 @@ func (r *rig) command(want string, arguments ...string) func() {
 	return func() { r.run(want, arguments...) }
 }
 
+// bare is the work of a command line that runs in the workspace with no Albert, for comparison.
+func (r *rig) bare(line string) func() {
+	return func() {
+		cmd := exec.Command("sh", "-c", line)
+		cmd.Dir = r.Work
+		r.must(cmd.Start())
+		r.must(r.await(cmd))
+	}
+}
+
 // ask runs `albert ask` for a turn of one call, which must be done and give a result that holds want.
 func (r *rig) ask(want string, call modeltest.Reply, flags ...string) {
 	r.T.Helper()

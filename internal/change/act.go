@@ -8,8 +8,8 @@ import (
 func (a *act) moves() bool    { return a.From != "" }
 func (a *act) setsMode() bool { return !a.moves() && a.Slot == "" }
 
-// land takes the act. When it fails, reverse still has to run.
-func (a *act) land() error {
+// land takes an act. When it fails, reverse still has to run.
+func (l *landing) land(a *act) error {
 	var err error
 	switch {
 	case a.moves():
@@ -34,10 +34,7 @@ func (a *act) land() error {
 		err = holds(a.Slot, a.Old)
 	}
 	if err == nil && a.Old.Kind == folder {
-		var names []string
-		if names, err = entryNames(a.Slot); len(names) > 0 {
-			err = errContentChanged
-		}
+		err = inParent(a.Slot, func(dir int, name string) error { return l.holdsOnly(dir, name, a.Members) })
 	}
 	return err
 }
@@ -66,8 +63,8 @@ func (a *act) landed() bool {
 	}
 }
 
-// reverse takes the act back if it was taken. It needs no room on the disk.
-func (a *act) reverse() error {
+// reverse takes an act back if it was taken. It needs no room on the disk.
+func (l *landing) reverse(a *act) error {
 	switch {
 	case !a.landed():
 		return nil
@@ -82,7 +79,7 @@ func (a *act) reverse() error {
 	case a.Old.exists():
 		return swap(a.Slot, a.Path)
 	case a.New.Kind == folder:
-		return unlink(a.Path, folder)
+		return inParent(a.Path, func(dir int, name string) error { return l.remove(dir, name, folder, a.Members) })
 	default:
 		return rename(a.Path, a.Slot)
 	}

@@ -26,35 +26,61 @@ func (j *Journal) Apply(plan *Plan) (Applied, error) {
 	if j.shortfall(plan) > plan.overdraft {
 		return Applied{}, conflict("other changes have filled the undo store in the meantime, so try again")
 	}
-	acts, err := rehearse(plan.steps)
+	l, err := rehearse(plan.steps, tree.expectUnread)
 	if err != nil {
 		return Applied{}, err
 	}
 	var applied Applied
 	var packs []*pack
-	if len(acts) > 0 {
-		packs = j.undoPacks(plan, acts)
-		applied.Files = summarise(packs[0].Steps)
+	if len(l.steps) > 0 {
+		packs = j.undoPacks(plan, l.steps)
+		applied.Files = summarise(l.steps)
+	}
+	if err := checkUnkept(l.steps); err != nil {
+		return Applied{}, err
 	}
 	if len(plan.proposed) > 0 {
 		frozen := j.proposalPack(plan)
 		applied.Proposal, packs = new(frozen.proposal()), append(packs, frozen)
 	}
-	if err := j.landWith(&landing{Acts: acts}, packs...); err != nil {
+	if err := j.landWith(l, packs...); err != nil {
 		return Applied{}, err
 	}
 	if len(plan.evicts) > 0 {
 		j.dropTurns(func(t keptTurn) bool { return slices.Contains(plan.evicts, t.last.id) })
 	}
 	j.trim()
-	own := j.recent.of(plan.origin.Turn)
+	j.recent.of(plan.origin.Turn).add(l.Acts)
+	return applied, nil
+}
+
+// checkUnkept checks the old contents that no pack will read.
+func checkUnkept(steps []*step) error {
+	for _, s := range steps {
+		if s.Unkept && s.Before.Hash != "" {
+			if err := s.before.copyTo(io.Discard, s.Before); err != nil {
+				return failure(s.Path, err)
+			}
+		}
+	}
+	return nil
+}
+
+// add notes the versions that the acts left.
+func (own stamps) add(acts []*act) {
 	for _, a := range acts {
+		if a.Slot != "" && !a.New.exists() {
+			continue
+		}
 		// An entry that the owner has replaced or edited already is not ours.
 		if now, err := look(a.Path); err == nil && (now.untouched(a.New) || a.Slot == "" && now.untouched(a.Old)) {
 			own[stampOf(now)] = true
 		}
+		// A member is never renamed, so it has the stamp that it was built with.
+		eachMember("", a.Members, func(_ string, m *member) {
+			own[stamp{a.New.Device, m.Inode, m.Size, m.Modified, m.changed}] = true
+		})
 	}
-	return applied, nil
 }
 
 // pack is a record that a landing is about to save.
@@ -79,12 +105,12 @@ func (j *Journal) proposalPack(plan *Plan) *pack {
 }
 
 // undoPacks returns a set's record, after its spare copies if there is room for them.
-func (j *Journal) undoPacks(plan *Plan, acts []*act) []*pack {
-	r := &record{ID: plan.origin.Turn, Conversation: plan.origin.Conversation, Marks: plan.marks}
+func (j *Journal) undoPacks(plan *Plan, steps []*step) []*pack {
+	r := &record{ID: plan.origin.Turn, Conversation: plan.origin.Conversation, Steps: steps, Marks: plan.marks}
 	var spare []*step
-	for _, a := range acts {
-		if r.Steps = append(r.Steps, a.step); a.step.Spare && a.step.overwrites() {
-			spare = append(spare, a.step)
+	for _, s := range steps {
+		if s.Spare && s.overwrites() {
+			spare = append(spare, s)
 		}
 	}
 	kind := light

@@ -65,13 +65,13 @@ func (p *past) add(r *record) {
 }
 
 // holds reports whether the entry at path is as the agent created it.
-func (p *past) holds(path string, entry *state) bool {
-	hash, known := p.made[entry.Inode]
-	if known && entry.Hash == "" && entry.Kind == regular {
-		found, err := fileSource(path).read(io.Discard, entry.Size)
+func (p *past) holds(path string, entry identity) bool {
+	hash, known := p.made[entry.inode]
+	if known && entry.hash == "" && entry.kind == regular {
+		found, err := fileSource(path).read(io.Discard, entry.size)
 		return err == nil && found == hash
 	}
-	return known && entry.Hash == hash
+	return known && entry.hash == hash
 }
 
 // appraiser tells the owner's content from what is spare, for one set.
@@ -93,10 +93,10 @@ func (a *appraiser) appraise(s *step) {
 		a.appraiseMove(s)
 		return
 	case s.Before.leaf():
-		made := a.made(s.origin, &s.Before)
-		s.Made, s.Spare = made && s.brings(), made || a.ignored(s.origin, &s.Before)
+		made := a.made(s.origin, s.Before.identity())
+		s.Made, s.Spare = made && s.brings(), made || a.ignored(s.origin, s.Before.identity())
 	default:
-		s.Made, s.Spare = s.brings(), !s.setsMode() || a.ignored(s.origin, &s.Before)
+		s.Made, s.Spare = s.brings(), !s.setsMode() || a.ignored(s.origin, s.Before.identity())
 	}
 	a.keepRules(s.Path, s.Path)
 }
@@ -104,12 +104,12 @@ func (a *appraiser) appraise(s *step) {
 func (a *appraiser) appraiseMove(s *step) {
 	s.Spare = true
 	for _, c := range s.carried {
-		from, to := s.From+c.rest, s.Path+c.rest
-		if c.leaf() && !a.made(c.origin, &c.state) && !a.ignored(c.origin, &c.state) {
+		from, to := c.from.Name, c.to.Name
+		if c.kind.leaf() && !a.made(c.origin, c.identity) && !a.ignored(c.origin, c.identity) {
 			s.Spare = false
 			a.marks.Placed = append(a.marks.Placed, to)
 		}
-		if c.rest == "" {
+		if from == s.From {
 			a.keepRules(from, from)
 			a.keepRules(to, to)
 		} else {
@@ -137,14 +137,14 @@ func (a *appraiser) keepRules(path, source string) {
 
 // made reports whether this conversation created an entry. One with no inode
 // is brought by an earlier step of this set.
-func (a *appraiser) made(path string, entry *state) bool {
-	return entry.Inode == 0 || a.journal.recall(&a.journal.latestPast, keyOf(a.conversation)).holds(path, entry)
+func (a *appraiser) made(path string, entry identity) bool {
+	return entry.inode == 0 || a.journal.recall(&a.journal.latestPast, keyOf(a.conversation)).holds(path, entry)
 }
 
 // ignored reports whether git ignores an entry, and not by the agent's doing
 // unless the agent made it too.
-func (a *appraiser) ignored(path string, entry *state) bool {
-	dir := entry.Kind == folder
+func (a *appraiser) ignored(path string, entry identity) bool {
+	dir := entry.kind == folder
 	return a.ignores.Has(path, dir) && (a.ownerIgnores(path, dir) && !a.everyPast().placed[path] || a.everyPast().holds(path, entry))
 }
 

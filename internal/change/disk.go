@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -80,13 +79,26 @@ func lookAt(dir int, name string) (state, error) {
 	return found, nil
 }
 
-func entryNames(dir string) (names []string, err error) {
-	err = withEntry(dir, func(file *os.File) (err error) {
-		names, err = file.Readdirnames(-1)
+func openFolderAt(dir int, name string) (int, error) {
+	return unix.Openat(dir, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+}
+
+func withFolderAt(dir int, name string, use func(*os.File) error) error {
+	fd, err := openFolderAt(dir, name)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), name) //nolint:gosec // descriptors are never negative
+	return errors.Join(use(file), file.Close())
+}
+
+func countEntries(dir int, name string) (count int, err error) {
+	err = withFolderAt(dir, name, func(file *os.File) error {
+		names, err := file.Readdirnames(-1)
+		count = len(names)
 		return err
 	})
-	slices.Sort(names)
-	return names, err
+	return count, err
 }
 
 // rename moves an entry to a free name.
@@ -109,55 +121,43 @@ func betweenParents(a, b string, use func(aDir int, a string, bDir int, b string
 	})
 }
 
-// unlink removes a file, a link or an empty folder.
-func unlink(path string, k kind) error {
-	flags := 0
+// unlinkAt removes a file, a link or an empty folder.
+func unlinkAt(dir int, name string, k kind) error {
 	if k == folder {
-		flags = unix.AT_REMOVEDIR
+		return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR)
 	}
-	return inParent(path, func(dir int, name string) error { return unix.Unlinkat(dir, name, flags) })
+	return unix.Unlinkat(dir, name, 0)
 }
 
 func setMode(path string, mode uint32) error {
 	return withEntry(path, func(file *os.File) error { return unix.Fchmod(descriptor(file), mode) })
 }
 
-func setModified(path string, nanoseconds int64) error {
+func setModified(dir int, name string, nanoseconds int64) error {
 	at := unix.NsecToTimespec(nanoseconds)
-	return inParent(path, func(dir int, name string) error {
-		return unix.UtimesNanoAt(dir, name, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
-	})
+	return unix.UtimesNanoAt(dir, name, []unix.Timespec{at, at}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 func descriptor(file *os.File) int { return int(file.Fd()) } //nolint:gosec // descriptors fit an int
 
-// create makes a new entry as want describes it.
-func create(path string, want state, content source) error {
-	err := inParent(path, func(dir int, name string) error {
-		switch want.Kind {
-		case link:
-			return unix.Symlinkat(want.Target, dir, name)
-		case folder:
-			if err := unix.Mkdirat(dir, name, 0o700); err != nil {
-				return err
-			}
-			return withEntry(path, func(file *os.File) error { return dress(file, want) })
-		default:
-			fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
-			if err != nil {
-				return err
-			}
-			file := os.NewFile(uintptr(fd), path) //nolint:gosec // descriptors are never negative
-			if err = content.copyTo(file, want); err == nil {
-				err = dress(file, want)
-			}
-			return errors.Join(err, file.Close())
+// createAt makes a new entry as want describes it, but for its time, and a folder's owner and mode.
+func createAt(dir int, name string, want state, content source) error {
+	switch want.Kind {
+	case link:
+		return unix.Symlinkat(want.Target, dir, name)
+	case folder:
+		return unix.Mkdirat(dir, name, 0o700)
+	default:
+		fd, err := unix.Openat(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+		if err != nil {
+			return err
 		}
-	})
-	if err == nil && want.Modified != 0 {
-		err = setModified(path, want.Modified)
+		file := os.NewFile(uintptr(fd), name) //nolint:gosec // descriptors are never negative
+		if err = content.copyTo(file, want); err == nil {
+			err = dress(file, want)
+		}
+		return errors.Join(err, file.Close())
 	}
-	return err
 }
 
 // dress gives a new file its owner and mode. Only root may give a file away,

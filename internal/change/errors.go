@@ -41,6 +41,9 @@ func edited(path string) error {
 
 // failure explains an error from the file system.
 func failure(path string, err error) error {
+	if below, ok := errors.AsType[memberError](err); ok {
+		path, err = path+below.rest, below.error
+	}
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = onPath.Err
 	}

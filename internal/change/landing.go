@@ -11,8 +11,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-
-	"albert/internal/home"
 )
 
 // landing takes acts whole or not at all. It first writes its intent to the
@@ -34,7 +32,11 @@ type landing struct {
 
 	journal *Journal
 	file    *os.File
-	visited int
+	// steps are those that the acts and their members take.
+	steps []*step
+	// made holds, once it is built, each entry that a later act displaces.
+	made            map[*step]state
+	visited, visits int
 }
 
 const (
@@ -49,6 +51,7 @@ func (j *Journal) land(l *landing, save func() error) error {
 	l.journal, l.Boot = j, j.boot()
 	defer j.percent.Store(0)
 	assignSlots(l.Acts)
+	l.countVisits()
 	var err error
 	if l.file, err = os.OpenFile(j.path(pendingFile), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return failure(j.dir, err)
@@ -70,38 +73,25 @@ func (j *Journal) land(l *landing, save func() error) error {
 	return err
 }
 
-// assignSlots puts each slot in the nearest folder that the acts leave in
-// place, which is on the same file system as the path.
-func assignSlots(acts []*act) {
-	shifting := map[string]bool{}
-	for _, a := range acts {
-		if s := a.step; !s.setsMode() && (s.Before.Kind == folder || s.After.Kind == folder) {
-			shifting[a.Path], shifting[a.From] = true, true
-		}
-	}
-	id := home.NewID()
-	for i, a := range acts {
-		if a.step.moves() || a.step.setsMode() {
-			continue
-		}
-		stable := parent(a.Path)
-		for dir := stable; dir != ""; dir = parent(dir) {
-			if shifting[dir] {
-				stable = parent(dir)
-			}
-		}
-		a.Slot = fmt.Sprintf("%s/%s%s-%d", stable, slotPrefix, id, i)
-	}
-}
-
-// advance counts one act in one of the three passes: build, take and finish.
+// advance counts one act or member in one of the three passes: build, take and finish.
 func (l *landing) advance() {
 	l.visited++
-	l.journal.percent.Store(int64(100 * l.visited / (3 * len(l.Acts))))
+	l.journal.percent.Store(int64(100 * l.visited / max(l.visits, l.visited)))
 }
 
-// single reports whether the landing is one rename, and so whole by itself.
-func (l *landing) single() bool { return len(l.Acts) == 1 }
+func (l *landing) countVisits() {
+	for _, a := range l.Acts {
+		each := 1 // to build it
+		if a.Old.exists() {
+			each = 2 // to check and to clear it
+		}
+		l.visits += 3
+		eachMember("", a.Members, func(string, *member) { l.visits += each })
+	}
+}
+
+// single reports whether the landing is one rename of one entry, and so whole by itself.
+func (l *landing) single() bool { return len(l.Acts) == 1 && len(l.Acts[0].Members) == 0 }
 
 func (l *landing) prepare(save func() error) error {
 	out := bufio.NewWriterSize(l.file, 32<<10)
@@ -128,45 +118,6 @@ func (l *landing) prepare(save func() error) error {
 	return nil
 }
 
-func (l *landing) build() error {
-	var files []string
-	built := make(map[*step]state, len(l.Acts))
-	for _, a := range l.Acts {
-		l.advance()
-		if a.maker != nil {
-			mode := a.Old.Mode
-			a.Old = built[a.maker]
-			a.Old.Mode = mode
-		}
-		if !a.step.brings() {
-			continue
-		}
-		err := l.journal.try(func() error { return create(a.Slot, a.step.After, a.step.after) })
-		if err == nil {
-			a.New, err = look(a.Slot)
-		}
-		if errors.Is(err, errContentChanged) {
-			err = errDamaged // the new content is not what was planned, which is no edit by the owner
-		}
-		if err != nil {
-			return failure(a.Path, err)
-		}
-		built[a.step] = a.New
-		// The record holds what landed: some file systems have no modes.
-		a.step.After.Inode, a.step.After.Mode = a.New.Inode, a.New.Mode
-		if a.New.Kind == regular {
-			files = append(files, a.Slot)
-		}
-	}
-	if len(files) == 0 {
-		return nil
-	}
-	if err := l.journal.try(func() error { return flush(files) }); err != nil {
-		return failure(parent(files[0]), err)
-	}
-	return nil
-}
-
 // take lands the acts and commits. It returns how many it has begun.
 func (l *landing) take() (int, error) {
 	for i, a := range l.Acts {
@@ -174,7 +125,7 @@ func (l *landing) take() (int, error) {
 		if err := l.mark(i + 1); err != nil {
 			return i, failure(l.journal.dir, err)
 		}
-		if err := l.journal.try(a.land); err != nil {
+		if err := l.journal.try(func() error { return l.land(a) }); err != nil {
 			return i + 1, failure(a.Path, err)
 		}
 	}
@@ -221,7 +172,7 @@ func (l *landing) finish() error {
 	for _, a := range l.Acts {
 		l.advance()
 		if a.Slot != "" && a.Old.exists() {
-			errs = append(errs, l.clear(a.Slot))
+			errs = append(errs, l.clear(a))
 		}
 	}
 	for name, retired := range l.Retires {
@@ -239,7 +190,7 @@ func (l *landing) rollBack(reached int) error {
 	var errs []error
 	for i, a := range slices.Backward(l.Acts[:reached]) {
 		_ = l.mark(i + 1) // rolling back matters more than being able to resume it
-		if err := a.reverse(); err != nil {
+		if err := l.reverse(a); err != nil {
 			errs = append(errs, a.stranded(err))
 		}
 	}
@@ -249,24 +200,13 @@ func (l *landing) rollBack(reached int) error {
 	for _, a := range l.Acts {
 		// Once acts may have landed, a slot can hold the owner's only copy.
 		if a.Slot != "" && (!l.Built || a.New.exists() && holds(a.Slot, a.New) == nil) {
-			errs = append(errs, l.clear(a.Slot))
+			errs = append(errs, l.clear(a))
 		}
 	}
 	for _, name := range append(l.Creates, pendingFile) {
 		errs = append(errs, unlessAbsent(os.Remove(l.journal.path(name))))
 	}
 	return errors.Join(errs...)
-}
-
-func (l *landing) clear(slot string) error {
-	found, err := look(slot)
-	if err == nil && found.exists() {
-		err = l.journal.try(func() error { return unlink(slot, found.Kind) })
-	}
-	if err != nil {
-		return fmt.Errorf("remove the spare file %q: %w", slot, err)
-	}
-	return nil
 }
 
 func unlessAbsent(err error) error {

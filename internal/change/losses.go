@@ -2,6 +2,7 @@ package change
 
 import (
 	"path/filepath"
+	"slices"
 
 	"albert/internal/layer"
 	"albert/internal/workspace"
@@ -15,39 +16,56 @@ func (j *Journal) sortLosses(view *workspace.View, plan *Plan) {
 		a.appraise(s)
 	}
 	for arrival, removal := range pairMoves(plan.steps) {
-		arrival.Made = arrival.Made && a.made(removal.origin, &removal.Before)
+		arrival.Made = arrival.Made && a.made(removal.origin, removal.Before.identity())
 		if !removal.Spare {
 			arrival.Spare = false
 			a.marks.Placed = append(a.marks.Placed, arrival.Path)
 		}
 	}
 	plan.marks = a.marks
-	seen := map[string]bool{}
-	list := func(paths *[]layer.Path, path string) {
-		if !seen[path] {
-			seen[path] = true
-			*paths = append(*paths, view.Of(path))
+	plan.listPaths(view)
+}
+
+func (p *Plan) listPaths(view *workspace.View) {
+	deletes, paths := 0, len(p.steps)
+	for _, s := range p.steps {
+		if paths += 2 * len(s.carried); s.loses() {
+			deletes++
 		}
 	}
-	for _, s := range plan.steps {
-		if s.removesLeaf() && !s.Paired && !s.Spare {
-			list(&plan.Deletes, s.Path)
+	p.Deletes, p.Writes = slices.Grow(p.Deletes, deletes), slices.Grow(p.Writes, paths-deletes)
+	seen := make(map[string]struct{}, paths)
+	list := func(paths *[]layer.Path, path layer.Path) {
+		if _, listed := seen[path.Name]; !listed {
+			seen[path.Name], *paths = struct{}{}, append(*paths, path)
 		}
 	}
-	for _, s := range plan.steps {
+	for _, s := range p.steps {
+		if s.loses() {
+			list(&p.Deletes, view.Of(s.Path))
+		}
+	}
+	for _, s := range p.steps {
 		for _, c := range s.carried {
-			list(&plan.Writes, s.From+c.rest)
-			list(&plan.Writes, s.Path+c.rest)
+			list(&p.Writes, c.from)
+			list(&p.Writes, c.to)
 		}
-		list(&plan.Writes, s.Path)
+		if s.carried = nil; !s.loses() {
+			list(&p.Writes, view.Of(s.Path))
+		}
 	}
 }
+
+func (s *step) loses() bool { return s.removesLeaf() && !s.Paired && !s.Spare }
 
 func (s *step) removesLeaf() bool { return s.Before.leaf() && !s.After.exists() }
 
 // pairMoves matches each new file with at most one removed file of the same
 // content, preferring one of the same name.
 func pairMoves(steps []*step) map[*step]*step {
+	if !slices.ContainsFunc(steps, (*step).brings) {
+		return nil
+	}
 	pairs := map[*step]*step{}
 	byName := func(hash, path string) [2]string { return [2]string{hash, filepath.Base(path)} }
 	byContent := func(hash, _ string) [2]string { return [2]string{hash} }

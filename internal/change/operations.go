@@ -85,7 +85,7 @@ func (p *planner) mkdir(c Change, n *node) error {
 	}
 	for _, name := range names {
 		if path := c.Path + "/" + name; !p.named[path] {
-			if err := p.removeInside(c.Path, path, n.children[name]); err != nil {
+			if err := p.removeInside(p.view.Of(c.Path).Layer, path, n.children[name]); err != nil {
 				return err
 			}
 		}
@@ -138,10 +138,10 @@ func (p *planner) remove(path string, n *node) error {
 	if err := p.mayOpen(path, n); err != nil {
 		return err
 	}
-	return p.removeTree(path, path, n)
+	return p.removeTree(p.view.Of(path).Layer, path, n)
 }
 
-func (p *planner) removeTree(top, path string, n *node) error {
+func (p *planner) removeTree(top layer.Layer, path string, n *node) error {
 	if n.Kind == special {
 		p.note("Kept, because a pipe, socket or device could not be put back", path)
 		return nil
@@ -163,9 +163,10 @@ func (p *planner) removeTree(top, path string, n *node) error {
 	return p.emit(&step{Path: path}, n)
 }
 
-// removeInside deletes an entry that the set reaches only through the folder top.
-func (p *planner) removeInside(top, path string, n *node) error {
-	if p.view.Masked(path) || p.declared(path) || p.view.Of(path).Layer != p.view.Of(top).Layer {
+// removeInside deletes an entry that the set reaches only through a folder in the layer top.
+func (p *planner) removeInside(top layer.Layer, path string, n *node) error {
+	place := p.view.Of(path)
+	if p.view.Masks(place) || place.Root == path || place.Layer != top {
 		if !p.proposing {
 			// The note names the folder alone: the entry's name may be hidden too.
 			p.note("Kept, because it holds protected files or a repository", parent(path))
@@ -173,7 +174,7 @@ func (p *planner) removeInside(top, path string, n *node) error {
 		return nil
 	}
 	if !p.proposing {
-		if why := p.held(path); why != "" {
+		if why := p.heldAt(place); why != "" {
 			p.propose(Change{Op: Delete, Path: path}, why)
 			return nil
 		}
@@ -201,7 +202,8 @@ func (p *planner) move(c Change, target *node) error {
 		return err
 	}
 	s := &step{Path: c.Path, From: c.From, After: n.state}
-	why, err := p.inspectMove(s, n)
+	names := newNamesHash()
+	why, err := p.inspectMove(s, n, names)
 	if err != nil {
 		return err
 	}
@@ -215,26 +217,27 @@ func (p *planner) move(c Change, target *node) error {
 	if err := p.emit(s, n); err != nil || s.After.Kind != folder {
 		return err
 	}
-	moved, err := p.tree.find(c.Path)
-	if err == nil {
-		s.Before.Hash, err = moved.namesHash()
-	}
-	return err
+	s.Before.Hash = names.sum()
+	return nil
 }
 
 // inspectMove checks everything that would move under its old and its new
 // name, and says why the move must be a proposal, if it must.
-func (p *planner) inspectMove(s *step, n *node) (why string, err error) {
+func (p *planner) inspectMove(s *step, n *node, names namesHash) (why string, err error) {
 	outside := p.view.Of(s.From).Layer != layer.Workspace
 	err = n.walk("", func(rest string, n *node) error {
-		from, to := s.From+rest, s.Path+rest
-		s.carried = append(s.carried, carried{rest, n.origin, n.state})
+		names.add(rest, n)
+		c := &carried{p.view.Of(s.From + rest), p.view.Of(s.Path + rest), n.origin, n.identity()}
+		from, to := c.from.Name, c.to.Name
+		if s.carried = append(s.carried, c); c.origin == from {
+			c.origin = from // one copy of the text in place of two
+		}
 		switch {
-		case rest == "" && p.view.Masked(from) && !p.view.Masked(to):
+		case rest == "" && p.view.Masks(c.from) && !p.view.Masks(c.to):
 			return refused("a rule protects %q, and would not protect %q", from, to)
-		case rest != "" && (p.view.Masked(from) || p.view.Masked(to)):
+		case rest != "" && (p.view.Masks(c.from) || p.view.Masks(c.to)):
 			return refused("%q holds a hidden or protected file, or would in its new place, so only the owner can move it", s.From)
-		case p.declared(from), !outside && p.view.Of(from).Layer != layer.Workspace && !layer.RunsUnprompted(from):
+		case c.from.Root == from, !outside && c.from.Layer != layer.Workspace && !layer.RunsUnprompted(from):
 			return refused("%q is a declared folder, which only the owner can move", from)
 		case why != "":
 		case n.Kind == link && p.hooks.Below(to):
@@ -243,7 +246,7 @@ func (p *planner) inspectMove(s *step, n *node) (why string, err error) {
 			!layer.Within(destination(from, n.Target), s.From) && p.leadsAstray(to, n.Target):
 			why = whyLink
 		default:
-			why = cmp.Or(p.held(from), p.held(to))
+			why = cmp.Or(p.heldAt(c.from), p.heldAt(c.to))
 		}
 		return nil
 	})

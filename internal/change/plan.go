@@ -61,7 +61,7 @@ func (j *Journal) Plan(view *workspace.View, origin Origin, set Set) (*Plan, err
 	if err := p.run(set.Changes); err != nil {
 		return nil, err
 	}
-	plan := &p.plan
+	plan := new(p.plan) // a copy, which does not keep the planner and its tree in memory
 	plan.origin = origin
 	offered := p.offeredSize()
 	if plan.blind {

@@ -176,7 +176,8 @@ func (p *planner) perform(c Change) error {
 
 // emit takes a step on the entry n, which the step's Before describes.
 func (p *planner) emit(s *step, n *node) error {
-	s.Before, s.before, s.origin = n.state, n.content(), n.origin
+	s.Before = n.state
+	s.displace(n)
 	if s.displaces() && p.editedSince(n) {
 		return edited(s.Path)
 	}

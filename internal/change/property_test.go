@@ -158,7 +158,7 @@ func (f *fixture) interrupt(crash bool, act func() error) {
 		// Past the commit, a failure leaves a spare file, which a warning must name.
 		for _, warning := range f.Warnings() {
 			f.check(err)
-			f.check(os.Remove(strings.Split(warning, `"`)[1]))
+			f.check(os.RemoveAll(strings.Split(warning, `"`)[1]))
 		}
 		f.reopen(1 << 30)
 		f.equal(f.Warnings(), "[]")

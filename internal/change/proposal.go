@@ -101,18 +101,21 @@ func (j *Journal) ApplyProposal(view *workspace.View, id string) (Entry, error) 
 		return Entry{}, refused("there is no room to keep what the proposal replaces for undo; raise undo_mb, or make that change by hand")
 	}
 	view = view.Frozen()
+	var packs packReader
+	defer packs.close()
 	for _, s := range r.Steps {
 		if err := checkNotHidden(view, s); err != nil {
 			return Entry{}, err
 		}
-		s.after = packed(j.path(name), s.Offset, s.After.Size)
+		s.after = packs.content(j.path(name), s.Offset, s.After.Size)
 	}
-	acts, err := rehearse(r.Steps)
+	l, err := rehearse(r.Steps, tree.expect)
 	if err != nil {
 		return Entry{}, fmt.Errorf("%w. Discard the proposal and ask for a new one", err)
 	}
-	landed := j.undoPacks(plan, acts)[0] // no step of a proposal is spare
-	if err := j.landWith(&landing{Acts: acts, Retires: map[string]string{name: ""}}, landed); err != nil {
+	landed := j.undoPacks(plan, l.steps)[0] // no step of a proposal is spare
+	l.Retires = map[string]string{name: ""}
+	if err := j.landWith(l, landed); err != nil {
 		return Entry{}, err
 	}
 	j.forgetProposal(name)

@@ -93,16 +93,27 @@ func (r *record) write(out io.Writer, pick saver) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	var encoded bytes.Buffer
+	encoded := tally{out: out}
 	if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
 		return 0, err
 	}
-	tail := encoded.Bytes()
-	sum := crc32.ChecksumIEEE(tail)
-	tail = binary.LittleEndian.AppendUint32(tail, uint32(len(tail))) //nolint:gosec // bounded by MaxPaths
-	tail = binary.LittleEndian.AppendUint32(tail, sum)
-	_, _ = out.Write(tail) // Flush reports the error
-	return size + int64(len(tail)), nil
+	_ = binary.Write(out, binary.LittleEndian, encoded.trailer) // Flush reports the error
+	return size + int64(encoded.Length) + trailerSize, nil
+}
+
+type trailer struct{ Length, Sum uint32 }
+
+// tally passes a record on, and works out its trailer.
+type tally struct {
+	out io.Writer
+	trailer
+}
+
+func (t *tally) Write(data []byte) (int, error) {
+	t.Length += uint32(len(data)) //nolint:gosec // bounded by MaxPaths
+	t.Sum = crc32.Update(t.Sum, crc32.IEEETable, data)
+	_, _ = t.out.Write(data) // Flush reports the error
+	return len(data), nil
 }
 
 var errDamaged = errors.New("the stored content is damaged")
@@ -129,7 +140,7 @@ func readTail(path string) ([]byte, error) {
 	if err != nil {
 		return nil, errDamaged
 	}
-	var trailer struct{ Length, Sum uint32 }
+	var trailer trailer
 	if err := binary.Read(file, binary.LittleEndian, &trailer); err != nil {
 		return nil, err
 	}
@@ -146,18 +157,24 @@ func readTail(path string) ([]byte, error) {
 	return encoded, nil
 }
 
-// packed is content that a pack saved.
-func packed(path string, offset int64, size int64) source {
+// packReader gives the contents that packs saved, one at a time. It keeps the
+// latest pack open, since the next content is likely to be in it too.
+type packReader struct{ open *os.File }
+
+func (p *packReader) content(path string, offset, size int64) source {
 	return func() (io.ReadCloser, error) {
-		file, err := os.Open(path) //nolint:gosec // a name in the journal
-		if err != nil {
-			return nil, errDamaged
+		if p.open == nil || p.open.Name() != path {
+			p.close()
+			var err error
+			if p.open, err = os.Open(path); err != nil { //nolint:gosec // a name in the journal
+				return nil, errDamaged
+			}
 		}
-		return savedContent{io.NewSectionReader(file, offset, size), file}, nil
+		return io.NopCloser(io.NewSectionReader(p.open, offset, size)), nil
 	}
 }
 
-type savedContent struct {
-	io.Reader
-	io.Closer
+func (p *packReader) close() {
+	_ = p.open.Close() // it was opened for reading, or is nil
+	p.open = nil
 }

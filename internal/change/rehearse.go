@@ -13,6 +13,8 @@ type act struct {
 	// New is the entry that the act brings; Mode, the mode that it sets.
 	New  state
 	Mode uint32
+	// Members are what a folder that comes or goes has in it.
+	Members []member
 
 	step *step
 	// maker is the earlier step that brings Old, if it is not on disk yet.
@@ -20,34 +22,42 @@ type act struct {
 }
 
 // rehearse takes the steps on a tree read afresh, and fails with ErrConflict
-// if a path no longer holds what its step expects. It leaves out steps that
-// have nothing left to do.
-func rehearse(steps []*step) ([]*act, error) { return rehearseWith(steps, tree.expect) }
-
-func rehearseWith(steps []*step, expect func(tree, *step) (*node, error)) ([]*act, error) {
-	t := newTree()
-	acts := make([]*act, 0, len(steps))
-	for _, planned := range steps {
-		s := *planned
-		n, err := expect(t, &s)
+// if a path no longer holds what its step expects. It brings the steps up to
+// date, and leaves out those that have nothing left to do.
+func rehearse(steps []*step, expect func(tree, *step) (*node, error)) (*landing, error) {
+	t, l := newTree(), &landing{steps: make([]*step, 0, len(steps))}
+	for _, s := range steps {
+		n, err := expect(t, s)
 		if errors.Is(err, errNeedless) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		acts = append(acts, &act{Path: s.Path, From: s.From, Old: n.state, Mode: s.After.Mode, step: &s, maker: n.maker})
+		l.steps = append(l.steps, s)
+		l.Acts = gather(l.Acts, &act{Path: s.Path, From: s.From, Old: n.state, Mode: s.After.Mode, step: s, maker: n.maker})
 		if s.displaces() {
-			s.before = n.content()
+			s.displace(n)
 		}
 		if s.displaces() && s.Before.leaf() && n.maker == nil {
 			s.Before.Modified = n.Modified
 		}
-		if err := t.take(&s); err != nil {
+		if err := t.take(s); err != nil {
 			return nil, err
 		}
 	}
-	return acts, nil
+	return l, nil
+}
+
+// expectUnread is expect, except that it takes on trust the content that a step
+// does away with. The caller checks that as it copies it, and so reads it once.
+func (t tree) expectUnread(s *step) (*node, error) {
+	if s.overwrites() {
+		if n, err := t.find(s.Path); err == nil && n.Kind == regular && n.Hash == "" {
+			n.Hash = s.Before.Hash
+		}
+	}
+	return t.expect(s)
 }
 
 var errNeedless = errors.New("nothing to do")

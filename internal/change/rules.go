@@ -18,8 +18,10 @@ const (
 )
 
 // held says why a change to path must be a proposal, or "" if it may land.
-func (p *planner) held(path string) string {
-	place := p.view.Of(path).Layer
+func (p *planner) held(path string) string { return p.heldAt(p.view.Of(path)) }
+
+func (p *planner) heldAt(at layer.Path) string {
+	path, place := at.Name, at.Layer
 	switch {
 	case layer.InGit(path) || place != layer.Undeclared && p.inBareRepository(path):
 		return whyRepository

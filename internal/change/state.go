@@ -23,7 +23,9 @@ const permissions = 0o777
 
 // state is what a path holds at one moment.
 type state struct {
-	Kind   kind
+	Kind kind
+	// Owned says that User and Group count.
+	Owned  bool
 	Mode   uint32
 	Size   int64
 	Target string
@@ -33,9 +35,7 @@ type state struct {
 	// Modified and Changed are the mtime and ctime in nanoseconds.
 	Modified, Changed int64
 	Device, Inode     uint64
-	// User and Group count only when Owned is set.
-	Owned       bool
-	User, Group uint32
+	User, Group       uint32
 }
 
 //nolint:unconvert,gosec // the fields' types differ between platforms
@@ -61,10 +61,22 @@ func (s *state) setTarget(target string) {
 	s.Kind, s.Mode, s.Target, s.Hash = link, permissions, target, "->"+target
 }
 
+// identity is as much of a state as tells who made an entry.
+type identity struct {
+	kind  kind
+	inode uint64
+	size  int64
+	hash  string
+}
+
+func (s state) identity() identity { return identity{s.Kind, s.Inode, s.Size, s.Hash} }
+
 func (s state) exists() bool { return s.Kind != nothing }
 
 // leaf reports whether s has content of its own, which a folder has not.
-func (s state) leaf() bool { return s.Kind == regular || s.Kind == link }
+func (s state) leaf() bool { return s.Kind.leaf() }
+
+func (k kind) leaf() bool { return k == regular || k == link }
 
 // untouched reports whether s is the very entry that was seen, not written
 // since. It leaves out the ctime, which a rename changes.

@@ -3,6 +3,8 @@ package change
 import (
 	"cmp"
 	"slices"
+
+	"albert/internal/layer"
 )
 
 // step is one reversible act on one path. Every set comes down to steps: add
@@ -30,13 +32,22 @@ type step struct {
 	before, after source
 	// origin is where Before lies on disk now, and carried is all that a move takes along.
 	origin  string
-	carried []carried
+	carried []*carried
 }
 
-// carried is an entry that moves, at rest below either end of the move.
+// carried is an entry that moves, under its old and its new name.
 type carried struct {
-	rest, origin string
-	state
+	from, to layer.Path
+	origin   string
+	identity
+}
+
+// displace notes where the content of n, the entry that the step acts on, is found.
+func (s *step) displace(n *node) {
+	if n.origin == s.Path {
+		n.origin = s.Path // one copy of the text in place of two
+	}
+	s.before, s.origin = n.content(), n.origin
 }
 
 func (s *step) moves() bool { return s.From != "" }
@@ -58,15 +69,15 @@ func (s *step) overwrites() bool { return s.displaces() && s.Before.Kind == regu
 // fills reports whether the step needs new content.
 func (s *step) fills() bool { return s.brings() && s.After.Kind == regular }
 
-func (s *step) inverse() *step {
+func (s *step) inverse() step {
 	if !s.moves() {
-		return &step{Path: s.Path, Before: s.After, After: s.Before}
+		return step{Path: s.Path, Before: s.After, After: s.Before}
 	}
 	moved := s.After
 	if moved.Kind == folder {
 		moved.Hash = "" // what the owner has put in the folder goes back with it
 	}
-	return &step{Path: s.From, From: s.Path, Before: moved, After: moved}
+	return step{Path: s.From, From: s.Path, Before: moved, After: moved}
 }
 
 // File is one line of a change, as the owner sees it.

@@ -25,6 +25,21 @@ func renameAt(fromDir int, from string, toDir int, to string, how uint32) error 
 	return unix.RenameatxNp(fromDir, from, toDir, to, how)
 }
 
+// fastened fails if an entry is a mount point, or has a flag that forbids its removal.
+func fastened(dir int, name string) error {
+	var above, stat unix.Stat_t
+	switch err := errors.Join(unix.Fstat(dir, &above), unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW)); {
+	case err != nil:
+		return err
+	case stat.Dev != above.Dev:
+		return unix.EXDEV
+	case stat.Flags&(unix.UF_IMMUTABLE|unix.UF_APPEND|unix.SF_IMMUTABLE|unix.SF_APPEND) != 0:
+		return unix.EPERM
+	default:
+		return nil
+	}
+}
+
 // syncFileSystem also empties the drive's own cache, which sync does not.
 func syncFileSystem(fd int) error {
 	if err := unix.Sync(); err != nil {

@@ -26,6 +26,19 @@ func renameAt(fromDir int, from string, toDir int, to string, how uint) error {
 	return unix.Renameat2(fromDir, from, toDir, to, how)
 }
 
+// fastened fails if an entry is a mount point, or has a flag that forbids its removal.
+func fastened(dir int, name string) error {
+	var stat unix.Statx_t
+	switch err := unix.Statx(dir, name, unix.AT_SYMLINK_NOFOLLOW, 0, &stat); {
+	case stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0:
+		return unix.EXDEV
+	case stat.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0:
+		return unix.EPERM
+	default:
+		return err
+	}
+}
+
 func syncFileSystem(fd int) error { return unix.Syncfs(fd) }
 
 // Now reads the clock that stamps files, for Set.Since. That clock runs up to

@@ -3,9 +3,8 @@ package change
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"io"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +50,12 @@ func (t tree) find(path string) (*node, error) {
 	return at, nil
 }
 
-func (n *node) child(name string) (*node, error) {
+func (n *node) child(name string) (*node, error) { return n.childAt(unix.AT_FDCWD, name) }
+
+// childAt looks in dir, which is the folder n opened, or else goes by path,
+// because a folder above the workspace may be closed to reading. Every act on
+// the entry opens its parent without following links.
+func (n *node) childAt(dir int, name string) (*node, error) {
 	if child, ok := n.children[name]; ok {
 		return child, nil
 	}
@@ -60,11 +64,13 @@ func (n *node) child(name string) (*node, error) {
 		return child, nil
 	}
 	if n.origin != "" && !n.listed {
-		// By path, because a folder above the workspace may be closed to reading.
-		// Every act on the entry opens its parent without following links.
-		child.origin = filepath.Join(n.origin, name)
+		child.origin = strings.TrimSuffix(n.origin, "/") + "/" + name
+		inDir := name
+		if dir == unix.AT_FDCWD {
+			inDir = child.origin
+		}
 		var err error
-		if child.state, err = lookAt(unix.AT_FDCWD, child.origin); err != nil {
+		if child.state, err = lookAt(dir, inDir); err != nil {
 			return nil, failure(child.origin, err)
 		}
 	}
@@ -78,23 +84,45 @@ func (n *node) child(name string) (*node, error) {
 // names lists a folder's entries in order.
 func (n *node) names() ([]string, error) {
 	if n.Kind == folder && n.origin != "" && !n.listed {
-		names, err := entryNames(n.origin)
-		if err != nil {
-			return nil, failure(n.origin, err)
+		if err := n.list(); err != nil {
+			return nil, err
 		}
-		for _, name := range names {
-			if _, err := n.child(name); err != nil {
-				return nil, err
-			}
-		}
-		n.listed = true
 	}
-	names := slices.Sorted(maps.Keys(n.children))
-	return slices.DeleteFunc(names, func(name string) bool { return !n.children[name].exists() }), nil
+	var names []string
+	for name, child := range n.children {
+		if child.exists() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
 }
 
-// walk visits n and all below it, with paths that start at prefix.
+func (n *node) list() error {
+	dir, err := openEntry(n.origin)
+	if err != nil {
+		return failure(n.origin, err)
+	}
+	defer dir.Close() //nolint:errcheck // opened for reading
+	names, err := dir.Readdirnames(-1)
+	if err != nil {
+		return failure(n.origin, err)
+	}
+	for _, name := range names {
+		if _, err := n.childAt(descriptor(dir), name); err != nil {
+			return err
+		}
+	}
+	n.listed = true
+	return nil
+}
+
+// walk visits n and all below it, with paths that start at prefix. It forgets
+// the entries of each folder that nothing else has looked into.
 func (n *node) walk(prefix string, visit func(path string, n *node) error) error {
+	if n.children == nil {
+		defer func() { n.children, n.listed = nil, false }()
+	}
 	if err := visit(prefix, n); err != nil {
 		return err
 	}
@@ -110,15 +138,23 @@ func (n *node) walk(prefix string, visit func(path string, n *node) error) error
 	return nil
 }
 
-// namesHash covers the names under a folder, so that a move which was checked
-// cannot carry along an entry that appeared later.
+// namesHash covers the names under a folder, in the order of a walk, so that a
+// move which was checked cannot carry along an entry that appeared later.
+type namesHash struct{ hash.Hash }
+
+func newNamesHash() namesHash { return namesHash{sha256.New()} }
+
+func (h namesHash) add(path string, n *node) { _, _ = fmt.Fprintf(h, "%s\x00%s\x00", path, n.Target) }
+
+func (h namesHash) sum() string { return string(h.Sum(nil)) }
+
 func (n *node) namesHash() (string, error) {
-	hash := sha256.New()
+	names := newNamesHash()
 	err := n.walk("", func(path string, n *node) error {
-		_, err := fmt.Fprintf(hash, "%s\x00%s\x00", path, n.Target)
-		return err
+		names.add(path, n)
+		return nil
 	})
-	return string(hash.Sum(nil)), err
+	return names.sum(), err
 }
 
 func (n *node) content() source {

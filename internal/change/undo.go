@@ -34,15 +34,19 @@ func (j *Journal) Undo(id string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	l := &landing{Retires: map[string]string{}}
+	entry, retires := entryOf(records, true), map[string]string{}
 	var steps []*step
+	var packs packReader
+	defer packs.close()
 	for i, r := range slices.Backward(records) {
-		steps = append(steps, j.inverses(r, labels[i])...)
-		l.Retires[labels[i].name()] = labels[i].as(undone).name()
+		steps = append(steps, j.invert(r, labels[i], &packs)...)
+		retires[labels[i].name()] = labels[i].as(undone).name()
 	}
 	last := labels[len(labels)-1]
 	missing := gaps{final: !slices.ContainsFunc(j.records, func(l label) bool { return l.time > last.time && l.kind == precious })}
-	if l.Acts, err = rehearseWith(steps, missing.expect); err == nil {
+	l, err := rehearse(steps, missing.expect)
+	if err == nil {
+		l.Retires = retires
 		err = j.landWith(l)
 	}
 	if errors.Is(err, ErrConflict) {
@@ -51,14 +55,13 @@ func (j *Journal) Undo(id string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	restoreFolderTimes(l.Acts)
+	restoreFolderTimes(l.steps)
 	for i := range j.records {
 		if j.records[i].id == last.id {
 			j.records[i].kind = undone
 		}
 	}
 	j.everyPast = past{}
-	entry := entryOf(records, true)
 	entry.Files = missing.report(entry.Files)
 	return entry, nil
 }
@@ -108,26 +111,28 @@ func (j *Journal) read(labels []label) ([]*record, error) {
 	return records, nil
 }
 
-func (j *Journal) inverses(r *record, l label) []*step {
-	steps := make([]*step, 0, len(r.Steps))
-	for _, s := range slices.Backward(r.Steps) {
+// invert turns a record's steps, in place, into those that take it back.
+func (j *Journal) invert(r *record, l label, packs *packReader) []*step {
+	pack, sparePack := j.path(l.name()), j.path(l.as(spareCopies).name())
+	for _, s := range r.Steps {
 		back := s.inverse()
-		back.after, back.Unkept = packed(j.path(l.name()), s.Offset, s.Before.Size), s.Unkept
+		back.after, back.Unkept = packs.content(pack, s.Offset, s.Before.Size), s.Unkept
 		if s.Spare && s.overwrites() && !s.Unkept {
 			// Spare copies are not synced, and may have made way for others.
-			back.after = packed(j.path(l.as(spareCopies).name()), s.Offset, s.Before.Size)
+			back.after = packs.content(sparePack, s.Offset, s.Before.Size)
 			back.Unkept = back.after.copyTo(io.Discard, s.Before) != nil
 		}
-		steps = append(steps, back)
+		*s = back
 	}
-	return steps
+	slices.Reverse(r.Steps)
+	return r.Steps
 }
 
 // restoreFolderTimes comes last, because filling a folder sets its time.
-func restoreFolderTimes(acts []*act) {
-	for _, a := range acts {
-		if at := a.step.After.Modified; a.New.Kind == folder && at != 0 && holds(a.Path, a.New) == nil {
-			_ = setModified(a.Path, at) // the undo stands without it
+func restoreFolderTimes(steps []*step) {
+	for _, s := range steps {
+		if at := s.After.Modified; s.brings() && s.After.Kind == folder && at != 0 && holds(s.Path, s.After) == nil {
+			_ = inParent(s.Path, func(dir int, name string) error { return setModified(dir, name, at) }) // the undo stands without it
 		}
 	}
 }

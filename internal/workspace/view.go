@@ -62,9 +62,10 @@ func (v *View) ResolveEntry(name string) (layer.Path, error) {
 }
 
 // Masked reports whether a clean absolute path is hidden or guarded.
-func (v *View) Masked(name string) bool {
-	return v.Of(name).Layer == layer.Hidden || v.layers.Guards(name)
-}
+func (v *View) Masked(name string) bool { return v.Masks(v.Of(name)) }
+
+// Masks is Masked for a path that Of has placed.
+func (v *View) Masks(p layer.Path) bool { return p.Layer == layer.Hidden || v.layers.Guards(p.Name) }
 
 func (v *View) absolute(name string) (string, error) {
 	switch {
