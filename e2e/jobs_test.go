@@ -262,7 +262,7 @@ func TestNothingThatAnIdleAlbertDoesCallsAModel(t *testing.T) {
 		if job.System {
 			run := Call(a, api.RunJob, api.Ref{ID: job.Name})
 			// Other tests kill their servers, whose guests take a moment to follow.
-			if run.State == api.SlotRun || strings.HasSuffix(run.Reason, "kill -9") {
+			if run.State == api.SlotRun || strings.HasPrefix(run.Reason, "the sandbox processes") {
 				ran += job.Name + " "
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"albert/internal/jobs"
 	"albert/internal/judge"
 	"albert/internal/registry"
-	"albert/internal/sandbox/namespaces"
 	"albert/internal/setup"
 )
 
@@ -35,11 +34,12 @@ func systemJobs(c *core) (feature, error) {
 	return feature{}, nil
 }
 
-func (c *core) checkSandboxes(ctx context.Context) (err error) {
-	if orphans := namespaces.Orphans(); len(orphans) > 0 {
-		err = fmt.Errorf("the sandbox processes %v have outlived the Albert that started them; end them with kill -9", orphans)
+func (c *core) checkSandboxes(ctx context.Context) error {
+	err := setup.ProbeBackend(ctx, c.sealed.Dir, c.sealed.Config) // first, since it ends what its own monitor left
+	if orphans := c.sealed.Orphans(); len(orphans) > 0 {
+		err = errors.Join(err, fmt.Errorf("the sandbox processes %v have outlived the Albert that started them; end them with kill -9", orphans))
 	}
-	return errors.Join(err, setup.ProbeBackend(ctx, c.sealed.Dir, c.sealed.Config))
+	return err
 }
 
 func (c *core) cleanCaches(context.Context) error {

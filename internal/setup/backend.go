@@ -19,6 +19,7 @@ import (
 	"albert/internal/sandbox/vm/firecracker"
 	"albert/internal/sandbox/vm/image"
 	"albert/internal/sandbox/vm/qemu"
+	"albert/internal/sandbox/vm/vmm"
 )
 
 // Backend returns a new sandbox back end, which the caller closes.
@@ -34,7 +35,7 @@ func NewBackend(dir string, c config.Config) sandbox.Backend {
 
 // openBackend returns the chosen back end and never another. If that cannot work, its Create says why.
 func openBackend(dir string, c backends.Choice) sandbox.Backend {
-	state := filepath.Join(dir, home.Machines, "state")
+	state := machineState(dir)
 	guest := image.Image{Dir: filepath.Join(backends.ImagesDir(dir), c.ImageHash), Hash: c.ImageHash}
 	switch c.Name {
 	case "firecracker":
@@ -49,6 +50,13 @@ func openBackend(dir string, c backends.Choice) sandbox.Backend {
 		return seatbelt.New(dir)
 	}
 	return sandbox.Refusing(c.Name, errors.New("this build lacks that back end; see `albert sandbox list`"))
+}
+
+func machineState(dir string) string { return filepath.Join(dir, home.Machines, "state") }
+
+// Orphans lists the sandbox processes that have outlived their Albert, whichever back end is chosen now.
+func (s *Sealed) Orphans() []int {
+	return append(namespaces.Orphans(), vmm.Orphans(machineState(s.Dir))...)
 }
 
 // ProbeBackend does a whole call on the config's back end, and leaves no spare sandbox behind.
