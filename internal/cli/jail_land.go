@@ -84,15 +84,23 @@ func (a *app) sayKept(run *jail.Run) {
 	a.warnf("Its work is kept, in %s\n`albert jail --apply %s` offers it again, and `albert jail --discard %[2]s` drops it.\n", visible.Line(run.Work()), run.ID)
 }
 
-// landRun says how it went. After an error the work is still kept.
+// landRun says how it went. After an error the work is still kept, unless the owner discarded it.
 func (a *app) landRun(ctx context.Context, c *client.Client, run *jail.Run) error {
-	line, err := a.reviewRun(ctx, c, run.ID)
+	line, discard, err := a.reviewRun(ctx, c, run.ID)
 	if err != nil {
 		a.warnf("albert: %v\n", err)
 		a.sayKept(run)
 		return err
 	}
 	landed := line.Outcome == api.Done || line.Outcome == api.Proposed
+	if discard && !landed {
+		if err := run.Discard(); err != nil {
+			a.warnf("albert: the run's folder stays: %v\n", err)
+		} else {
+			a.warnf("Discarded %s.\n", run.ID)
+		}
+		return errReported
+	}
 	if !landed || line.Changed > 0 || len(line.Notes) > 0 {
 		line.Remedy = keptRemedy(line)
 		terminal.NewScreen(a.err).Call(line)
@@ -123,7 +131,7 @@ func keptRemedy(line api.Call) string {
 }
 
 // reviewRun asks for the work to land, and puts its card to the owner meanwhile.
-func (a *app) reviewRun(ctx context.Context, c *client.Client, id string) (line api.Call, err error) {
+func (a *app) reviewRun(ctx context.Context, c *client.Client, id string) (line api.Call, discard bool, err error) {
 	landing, end := context.WithCancel(ctx)
 	defer end()
 	review, done := a.canReview(), make(chan struct{})
@@ -133,22 +141,23 @@ func (a *app) reviewRun(ctx context.Context, c *client.Client, id string) (line 
 		line, err = client.Call(landing, c, jail.LandRoute, jail.Landing{Run: id, Review: review})
 	}()
 	if review {
-		if unanswered := a.answerCardOf(landing, c, id); unanswered != nil && landing.Err() == nil {
+		choice, unanswered := a.answerCardOf(landing, c, id)
+		if discard = choice.Discard; unanswered != nil && landing.Err() == nil {
 			end()
 			<-done
-			return api.Call{}, unanswered
+			return api.Call{}, false, unanswered
 		}
 	}
 	<-done
-	return line, err
+	return line, discard, err
 }
 
 // answerCardOf waits for a turn's card until ctx ends.
-func (a *app) answerCardOf(ctx context.Context, c *client.Client, turn string) error {
+func (a *app) answerCardOf(ctx context.Context, c *client.Client, turn string) (choice terminal.Choice, err error) {
 	for {
 		cards, err := client.Call(ctx, c, api.ListApprovals, api.None{})
 		if err != nil {
-			return err
+			return choice, err
 		}
 		at := slices.IndexFunc(cards, func(card api.Approval) bool { return card.Turn == turn })
 		if at < 0 {
@@ -157,14 +166,14 @@ func (a *app) answerCardOf(ctx context.Context, c *client.Client, turn string) e
 		}
 		console, err := a.reviewConsole()
 		if err != nil {
-			return err
+			return choice, err
 		}
-		choice, err := console.Ask(ctx, summedUp(cards[at]))
+		choice, err = console.AskOfWork(ctx, summedUp(cards[at]))
 		console.Close()
 		if err != nil {
-			return err
+			return choice, err
 		}
-		return a.choose(ctx, c, cards[at], choice)
+		return choice, a.choose(ctx, c, cards[at], choice)
 	}
 }
 

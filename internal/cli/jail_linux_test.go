@@ -51,6 +51,19 @@ func TestAJailsWorkWaitsForAYes(t *testing.T) {
 	p.exits(0)
 }
 
+func TestAJailsWorkCanBeDiscardedFromItsCard(t *testing.T) {
+	o := newOwner(t)
+	p := o.onTerminal("jail", "--", "touch", "note.txt")
+	p.expect(approvalQuestion, "[d] no, and discard")
+	p.press("d")
+	p.expect("Discarded")
+	p.exits(125)
+	if _, err := os.Stat(filepath.Join(o.workspace, "note.txt")); !os.IsNotExist(err) {
+		t.Errorf("after a discard: %v", err)
+	}
+	o.holds(o.run("jail"), "No work is kept")
+}
+
 func TestAJailAsksThoughItsErrorsGoToAFile(t *testing.T) {
 	o := newOwner(t)
 	command := o.command("jail", "--", "touch", "note.txt")

@@ -18,17 +18,19 @@ const (
 )
 
 // answerKeys are the keys that some card offers.
-const answerKeys = "ynega"
+const answerKeys = "ynegad"
 
 // Choice is the key that the owner pressed on a card.
 type Choice struct {
 	api.Answer
 	// Edit asks to edit the call first, and is no answer yet. Always also drafts its rule.
 	Edit, Always bool
+	// Discard is a no, after which the work is not to be kept.
+	Discard bool
 }
 
 // choices gives a card's keys, and the question that names them.
-func choices(approval api.Approval) (map[string]Choice, line) {
+func choices(approval api.Approval, kept bool) (map[string]Choice, line) {
 	yes := api.Answer{ID: approval.ID, Approve: true}
 	grant := Choice{Answer: api.Answer{ID: approval.ID, Approve: true, Grant: true}}
 	keys := map[string]Choice{"y": {Answer: yes}, "n": {Answer: api.Answer{ID: approval.ID}}}
@@ -45,6 +47,7 @@ func choices(approval api.Approval) (map[string]Choice, line) {
 	offer(approval.Folder != "", "g", grant, "yes, and let this conversation read "+approval.Folder)
 	offer(approval.Grantable, "g", grant, "yes, for an hour in this conversation")
 	offer(approval.Always != "", "a", Choice{Answer: yes, Always: true}, "yes, and draft a rule")
+	offer(kept, "d", Choice{Answer: keys["n"].Answer, Discard: true}, "no, and discard the work for good")
 	return keys, question
 }
 
@@ -64,6 +67,15 @@ func wrapKeys(question line, limit int) []line {
 // Ask shows an approval and reads a one-key answer. It returns ErrInterrupted
 // on Ctrl-C, and ctx's error if the question is withdrawn.
 func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error) {
+	return c.ask(ctx, approval, false)
+}
+
+// AskOfWork is Ask for work that a plain no keeps. It also offers to discard it.
+func (c *Console) AskOfWork(ctx context.Context, approval api.Approval) (Choice, error) {
+	return c.ask(ctx, approval, true)
+}
+
+func (c *Console) ask(ctx context.Context, approval api.Approval, kept bool) (Choice, error) {
 	restore, err := c.raw()
 	if err != nil {
 		return Choice{}, err
@@ -74,7 +86,7 @@ func (c *Console) Ask(ctx context.Context, approval api.Approval) (Choice, error
 	if room := c.screen.room(); room > 0 && len(lines) >= room {
 		lines = append(lines, line{yellow.of(fmt.Sprintf("The card has %s lines. Scroll up to read it all.", wording.Count(len(lines))))})
 	}
-	keys, question := choices(approval)
+	keys, question := choices(approval, kept)
 	c.screen.print(lines...)
 	answer, err := c.readAnswer(ctx, keys, wrapKeys(question, limit))
 	switch {

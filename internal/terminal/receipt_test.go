@@ -120,7 +120,7 @@ func TestDiffKeepsItsTabsAndNoEscape(t *testing.T) {
 }
 
 func TestAKeyStaysBesideItsMeaning(t *testing.T) {
-	_, question := choices(api.Approval{Kind: api.OutboxCard, Grantable: true, Always: "a rule"})
+	_, question := choices(api.Approval{Kind: api.OutboxCard, Grantable: true, Always: "a rule"}, false)
 	for limit := 50; limit < 120; limit++ {
 		got := textOf(wrapKeys(question, limit))
 		if !strings.Contains(got, "[a] yes, and draft a rule") || !strings.Contains(got, "[g] yes, for an hour in this conversation") {
