@@ -26,7 +26,7 @@ func (r *Run) Execute(ctx context.Context, c *client.Client, arguments []string,
 	if err != nil {
 		return 0, err
 	}
-	backend := namespaces.New(r.home)
+	backend := namespaces.NewWithoutSpare(r.home)
 	defer backend.Close()
 	box, err := backend.Create(ctx, plan.Spec)
 	if err != nil {
