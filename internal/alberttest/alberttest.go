@@ -26,7 +26,8 @@ import (
 // Key is the decoy API key that every Albert is set up with.
 const Key = "decoy-provider-key-5f1c9e7b2a"
 
-const patience = time.Minute
+// patience only ends a test that hangs. It has room for an emulated boot on a busy machine.
+const patience = 2 * time.Minute
 
 // Bin is the folder of the binaries that Main built.
 var Bin string
@@ -277,7 +278,7 @@ func (a *Albert) Write(name, content string) string {
 	a.T.Helper()
 	path := a.Path(name)
 	Must(a.T, os.MkdirAll(filepath.Dir(path), 0o755))
-	Must(a.T, os.WriteFile(path, []byte(content), 0o644))
+	Must(a.T, hometest.WriteFile(path, []byte(content), 0o644))
 	return path
 }
 

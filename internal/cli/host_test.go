@@ -10,6 +10,7 @@ import (
 	"albert/api"
 	"albert/client"
 	"albert/internal/home"
+	"albert/internal/home/hometest"
 	"albert/internal/model/modeltest"
 )
 
@@ -122,11 +123,8 @@ func TestServeTakesUpAnUpgradeOnceItIsSealed(t *testing.T) {
 	}
 	o.program = filepath.Join(t.TempDir(), "albert")
 	install := func(suffix string) {
-		// A fork by a parallel test would inherit the open file, and keep it busy.
-		syscall.ForkLock.Lock()
-		defer syscall.ForkLock.Unlock()
 		_ = os.Remove(o.program)
-		if err := os.WriteFile(o.program, append(binary, suffix...), 0o700); err != nil {
+		if err := hometest.WriteFile(o.program, append(binary, suffix...), 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -13,10 +13,10 @@ func TestADownloadTakesNothingFromAWorkspace(t *testing.T) {
 	planted, own, mark := filepath.Join(o.workspace, ".venv"), t.TempDir(), t.TempDir()+"/ran"
 	Must(t, os.Mkdir(planted, 0o700))
 	for _, name := range []string{"npm", "node", "uv", "python"} {
-		Must(t, os.WriteFile(planted+"/"+name, []byte("#!/bin/sh\n: >"+mark), 0o700))
-		Must(t, os.WriteFile(own+"/"+name, []byte("#!/bin/sh\necho \"OWN [$VIRTUAL_ENV$NODE_OPTIONS] $KEPT $*\"; exit 1"), 0o700))
+		Must(t, WriteFile(planted+"/"+name, []byte("#!/bin/sh\n: >"+mark), 0o700))
+		Must(t, WriteFile(own+"/"+name, []byte("#!/bin/sh\necho \"OWN [$VIRTUAL_ENV$NODE_OPTIONS] $KEPT $*\"; exit 1"), 0o700))
 	}
-	Must(t, os.WriteFile(own+"/npm", []byte("#!/usr/bin/env node\n"), 0o700))
+	Must(t, WriteFile(own+"/npm", []byte("#!/usr/bin/env node\n"), 0o700))
 	o.env = []string{"PATH=" + planted + ":" + own + ":/usr/bin:/bin", "VIRTUAL_ENV=" + planted, "NODE_OPTIONS=-r " + planted + "/hook.js", "KEPT=yes"}
 	add := func(command ...string) outcome {
 		return o.pipe(nil, append([]string{"mcp", "add", "--yes", "s", "--"}, command...)...)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -25,6 +26,14 @@ func Value[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// WriteFile is os.WriteFile for a file that may be run. A process that a parallel
+// test forked meanwhile would hold it open for writing, and so keep it from running.
+func WriteFile(name string, content []byte, mode fs.FileMode) error {
+	syscall.ForkLock.Lock()
+	defer syscall.ForkLock.Unlock()
+	return os.WriteFile(name, content, mode)
 }
 
 // WantError ends the test unless err's message holds every phrase.
