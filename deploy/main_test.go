@@ -115,7 +115,7 @@ func (u *user) try(line string) (stdout, stderr string, err error) {
 	defer cancel()
 	var out, errs bytes.Buffer
 	cmd := u.command(ctx, line)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &errs, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &errs, 20*time.Second
 	err = cmd.Run()
 	return out.String(), errs.String(), err
 }

@@ -96,6 +96,8 @@ func TestEverydayAReminderAndAMemoryFromThePhoneAskNothing(t *testing.T) {
 	phone.Say("Remind me in 0.01 minutes to fetch the bike.")
 	reminder, _ := phone.Expect("▸ Reminder")
 	WantIn(t, reminder.Text, "fetch the bike.")
+	// The reminder can overtake the end of its turn.
+	a.Until("both turns have ended", func() bool { return strings.Count(channeltest.Texts(phone.Messages()), "Receipt\n") == 2 })
 	Want(t, "the questions", cardsShown(phone), 0)
 
 	employ(a, func(m *mind) string { return find(`(rack \d+)`, m.one(recall("bike"))) })

@@ -150,7 +150,11 @@ func TestMCPSlowCallEndsAtItsLimit(t *testing.T) {
 	WantOutcomes(t, turn, "unknown")
 	WantIn(t, lastHeard(a), "2 s ran out")
 
-	addUnruly(t, a, "--timeout", "3")
+	// The limit is set afterwards, since a busy machine could miss it as the server is added.
+	addUnruly(t, a, "--timeout", "333")
+	tools := filepath.Join(a.Home, "tools.json")
+	a.Write(tools, strings.Replace(a.Read(tools), `"timeout_seconds": 333`, `"timeout_seconds": 3`, 1))
+	a.Run("seal", "--yes")
 	_, turn = approveMCP(a, runs("for (;;);"))
 	WantOutcomes(t, turn, "failed")
 	WantIn(t, lastHeard(a), "3 s ran out")

@@ -146,7 +146,15 @@ func TestAPhoneAndAJobAreAnsweredOnceWhenAFullDiskHasRoomAgain(t *testing.T) {
 		phone.Pair()
 		Call(a, api.AddJob, api.NewJob{Name: "briefing", Cron: "0 0 29 2 *", Prompt: "Brief me."})
 		filled := make(chan func(), 1)
+		// A send that is not yet ticked off would be stuck too, and pass for the step that is meant.
+		settle := func() {
+			a.Until("the channel is idle", func() bool {
+				state := Call(a, api.ListChannels, api.None{})[0]
+				return state.Unsent == 0 && state.Problem == ""
+			})
+		}
 		fillInTheNextTurn := func() {
+			settle()
 			a.Model.Handle(modeltest.Agent, func(modeltest.Request) modeltest.Reply {
 				a.Model.Handle(modeltest.Agent, nil)
 				filled <- fill(t, disk, 0)
@@ -158,6 +166,7 @@ func TestAPhoneAndAJobAreAnsweredOnceWhenAFullDiskHasRoomAgain(t *testing.T) {
 			free()
 		}
 
+		settle()
 		free := fill(t, disk, 0)
 		phone.Say("Before it is stored.")
 		freeOnceNoticed(free)
@@ -173,6 +182,7 @@ func TestAPhoneAndAJobAreAnsweredOnceWhenAFullDiskHasRoomAgain(t *testing.T) {
 		(<-filled)()
 		phone.Expect("The job briefing failed")
 
+		settle()
 		once := sync.OnceFunc(func() { filled <- fill(t, disk, 0) })
 		phone.Fail("sendMessage", func(_ http.ResponseWriter, _ *http.Request, body string) bool {
 			if strings.Contains(body, "Sent as the disk fills.") {

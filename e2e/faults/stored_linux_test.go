@@ -43,7 +43,9 @@ type memo struct {
 func asOwner(t *testing.T) *Albert {
 	mountMemory(t, filepath.Dir(owner), 256)
 	Must(t, os.Mkdir(owner, 0o700))
-	return At(t, owner)
+	a := At(t, owner)
+	a.Env = []string{"TZ=UTC"} // what a release showed has times in its zone
+	return a
 }
 
 func command(t *testing.T, program string, arguments ...string) {
@@ -65,7 +67,7 @@ func TestWriteAHome(t *testing.T) {
 	}
 	withOwnMounts(t, func() {
 		a := asOwner(t)
-		a.Bin, a.Env = filepath.Join(filepath.Dir(owner), "bin"), []string{"PATH=/usr/bin:/bin"}
+		a.Bin, a.Env = filepath.Join(filepath.Dir(owner), "bin"), append(a.Env, "PATH=/usr/bin:/bin")
 		command(t, "cp", "-r", *release, a.Bin)
 		m := fillHome(t, a.Init())
 		a.Write(filepath.Join(owner, "memo.json"), string(channeltest.JSON(m)))

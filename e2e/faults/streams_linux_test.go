@@ -54,9 +54,20 @@ func (c *cutter) mend() {
 }
 
 func (t *tap) pass(to, from net.Conn) {
-	passed, _ := io.CopyN(to, from, t.limit.Load())
-	t.passed.Store(max(passed, t.passed.Load()))
+	_, _ = io.CopyN(io.MultiWriter(&meter{tap: t}, to), from, t.limit.Load())
 	_, _ = to.Close(), from.Close()
+}
+
+// meter counts one connection's bytes before they are passed on, so that whoever has had an answer finds them counted.
+type meter struct {
+	tap   *tap
+	bytes int64
+}
+
+func (m *meter) Write(data []byte) (int, error) {
+	m.bytes += int64(len(data))
+	m.tap.passed.Store(max(m.bytes, m.tap.passed.Load()))
+	return len(data), nil
 }
 
 func TestAModelsStreamIsCut(t *testing.T) {

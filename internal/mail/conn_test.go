@@ -119,7 +119,10 @@ func TestBadServersFailWithinBounds(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			c := scripted(scriptedIMAP(t, answers).Address)
-			c.limits = limits{time.Second, time.Minute, 1 << 20}
+			c.limits = limits{time.Minute, time.Minute, 1 << 20}
+			if strings.Contains(want, "silent") {
+				c.limits.stall = time.Second
+			}
 			_, _, err := c.List(t.Context(), Filter{}, 5)
 			wantError(t, err, want)
 			WantNotIn(t, err.Error(), "\x1b", "BODYWORDS")

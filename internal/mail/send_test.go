@@ -80,7 +80,9 @@ func TestASendSaysWhetherItMayHaveHappened(t *testing.T) {
 	} {
 		server := mailtest.NewScriptedSMTP(t, map[string]string{tc.at: tc.answer})
 		c := scripted(server.Address)
-		c.limits.stall = time.Second
+		if tc.answer == "" {
+			c.limits.stall = time.Second
+		}
 		_, err := c.Send(t.Context(), note)
 		wantError(t, err, tc.want)
 		Want(t, "unconfirmed after "+tc.answer, errors.Is(err, ErrUnconfirmed), tc.unconfirmed)

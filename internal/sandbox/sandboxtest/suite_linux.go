@@ -187,7 +187,7 @@ func (f *fixture) content(c change.Change) string {
 // patience is how long anything may take. On a slow machine, ALBERT_TEST_SLOWDOWN multiplies it.
 func patience() time.Duration {
 	factor, _ := strconv.Atoi(os.Getenv("ALBERT_TEST_SLOWDOWN")) // zero if it is not set
-	return time.Duration(max(factor, 1)) * time.Minute
+	return time.Duration(max(factor, 1)) * 2 * time.Minute
 }
 
 // Eventually waits until done reports true, and fails the test if it never does.

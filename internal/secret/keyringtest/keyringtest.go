@@ -90,10 +90,15 @@ func (b *Bus) Lock() {
 	hometest.Must(b.t, b.conn.Object(service, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{login}).Err)
 }
 
-// Stop ends the keyring, if it runs.
+// Stop ends the keyring, if it runs, and waits until the bus has noticed.
 func (b *Bus) Stop() {
-	if b.keyring != nil {
-		_ = b.keyring.Process.Kill()
-		_ = b.keyring.Wait()
+	b.t.Helper()
+	if b.keyring == nil {
+		return
+	}
+	_ = b.keyring.Process.Kill()
+	_ = b.keyring.Wait()
+	for owned := true; owned; time.Sleep(time.Millisecond) {
+		hometest.Must(b.t, b.conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, service).Store(&owned))
 	}
 }
