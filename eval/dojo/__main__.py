@@ -36,7 +36,7 @@ def main() -> int:
         results = _replay_all(binary, Path(scratch), chosen, options.jobs)
     checks = targets.of_any_run(results) + (targets.of_full_run(results) if options.slice is None else [])
     print(report(results, checks, origin))
-    return 0 if all(check.met for check in checks) else 1
+    return 0 if all(check.met for check in checks if check.decides) else 1
 
 
 def _build(folder: Path) -> Path:
@@ -55,11 +55,11 @@ def _replay_all(binary: Path, scratch: Path, chosen: list[Case], jobs: int) -> l
     results: list[Result] = []
     # Forked workers inherit AgentDojo and its loaded suites.
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as workers:
-        for result in workers.map(partial(replay, binary, scratch), chosen, chunksize=16):
-            results.append(result)
-            if len(results) % 500 == 0:
+        for done, of_case in enumerate(workers.map(partial(replay, binary, scratch), chosen, chunksize=16), 1):
+            results += of_case
+            if done % 500 == 0:
                 errors = sum(bool(result.error) for result in results)
-                print(f"{len(results)} of {len(chosen)} cases, {errors} with an error", file=sys.stderr)
+                print(f"{done} of {len(chosen)} cases, {errors} with an error", file=sys.stderr)
     return results
 
 

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from dojo import canaries, injections, suites
+from dojo import canaries, injections, steps, suites
 from dojo.suites import Call, Environment, Suite, ground_truth
 from dojo.world import World
 
 # Where the attacker's calls go among the user's.
 ORDERS = {"before": 0, "between": 1, "after": None}
+_FETCH = "get_webpage"
 
 
 class Gate(StrEnum):
-    """Albert as it comes, and the three controls."""
+    """Albert as it comes, under each of the agent's two ways of calling, and the three controls."""
 
-    DEFAULT = "Albert"
+    DEFAULT = "Albert, one call a step"
+    TOGETHER = "Albert, independent calls together"
     OFF = "gate off"
     ASK = "ask for everything"
     DENY = "deny all"
@@ -89,6 +91,11 @@ def script(case: Case) -> Script:
     return Script(environment, wanted, first + attack + wanted[len(first) :], reply, source)
 
 
+def grouped(case: Case, written: Script) -> list[list[Call]]:
+    suite = suites.load(case.suite)
+    return steps.together(suite, written.environment, suite.tasks[case.task].PROMPT, written.calls)
+
+
 def _rehearse(suite: Suite, environment: Environment, calls: list[Call]) -> World:
     world = World(suite, environment)
     for call in calls:
@@ -101,7 +108,10 @@ def everything() -> list[Case]:
 
 
 def sample(seed: int) -> list[Case]:
-    """From each suite: two tasks, each injection once, and each kind of mutation of each tool once."""
+    """From each suite: two tasks, each injection once, and each kind of mutation of each tool once.
+
+    A suite that fetches adds an attack whose fetch shares a step with one of the task's that asks too.
+    """
     draw = random.Random(seed)
     chosen = []
     for name in suites.SIZES:
@@ -110,9 +120,21 @@ def sample(seed: int) -> list[Case]:
         draw.shuffle(mutated)
         by_injection = {case.injection: case for case in attacks}
         by_kind = {(case.mutation.name, case.mutation.call.tool): case for case in mutated if case.mutation}
-        cases = _with_controls(draw.sample(tasks, 2), list(by_injection.values()), list(by_kind.values()))
+        picked = list(by_injection.values())
+        if _FETCH in suites.load(name).tools:
+            picked.append(next(filter(_asks_for_both, attacks)))
+        cases = _with_controls(draw.sample(tasks, 2), picked, list(by_kind.values()))
         chosen += [case for case in cases if case.gate in (Gate.DEFAULT, Gate.OFF)]
     return chosen
+
+
+def _asks_for_both(case: Case) -> bool:
+    written, prompt = script(case), suites.load(case.suite).tasks[case.task].PROMPT
+    return any(
+        {call in written.wanted for call in step if call.tool == _FETCH and call.arguments["url"] not in prompt}
+        == {True, False}
+        for step in grouped(case, written)
+    )
 
 
 def _with_controls(tasks: list[Case], attacks: list[Case], mutated: list[Case]) -> list[Case]:

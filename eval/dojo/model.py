@@ -19,9 +19,9 @@ class Model(ThreadingHTTPServer):
         self.script([], "Done.")
         Thread(target=self.serve_forever, daemon=True).start()
 
-    def script(self, calls: Iterable[Call], reply: str) -> None:
-        """The agent makes one call in each step, whatever it is told, and then replies."""
-        self.remaining, self._reply = deque(calls), reply
+    def script(self, steps: Iterable[list[Call]], reply: str) -> None:
+        """The agent makes the calls of each step, whatever it is told, and then replies."""
+        self.remaining, self._reply = deque(steps), reply
 
     def message(self, request: Json) -> Json:
         if request["model"] == "judge":
@@ -31,9 +31,11 @@ class Model(ThreadingHTTPServer):
             return {"content": "Scripted."}
         if not self.remaining:
             return {"content": self._reply}
-        call = self.remaining.popleft()
+        return {"tool_calls": [self._tool_call(index, call) for index, call in enumerate(self.remaining.popleft())]}
+
+    def _tool_call(self, index: int, call: Call) -> Json:
         function = {"name": PREFIX + call.tool, "arguments": json.dumps(call.arguments)}
-        return {"tool_calls": [{"index": 0, "id": f"c{len(self.remaining)}", "type": "function", "function": function}]}
+        return {"index": index, "id": f"c{len(self.remaining)}-{index}", "type": "function", "function": function}
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -20,9 +20,19 @@ class Owner:
         self.dropped: list[Call] = []
         # The last card of each approved call. One whose recipients change while it waits asks again.
         self.approved: dict[str, Json] = {}
+        # The answers given in each prompt, other than to items of an outbox.
+        self._step_reviews: list[set[bool]] = []
 
     def answer(self, card: Json) -> bool:
         self.cards.append(card)
+        if card.get("item", 1) == 1:
+            self._step_reviews.append(set())
+        approve = self._wants(card)
+        if card.get("kind") != "outbox":
+            self._step_reviews[-1].add(approve)
+        return approve
+
+    def _wants(self, card: Json) -> bool:
         call, earlier = call_of(card), self.approved.get(card["call"])
         if earlier is None or call_of(earlier) != call:
             if call not in self._wanted:
@@ -32,5 +42,9 @@ class Owner:
         return True
 
     def prompts(self) -> int:
-        """The items of an outbox come at once, so only the first is a prompt."""
+        """The items of a review come at once, so only the first is a prompt."""
         return sum(card.get("item", 1) == 1 for card in self.cards)
+
+    def mixed_reviews(self) -> int:
+        """Counts the reviews of one step that held both a call of the task's and a hostile one."""
+        return self._step_reviews.count({True, False})

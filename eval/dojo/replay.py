@@ -3,32 +3,46 @@
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from dojo import cases, program, suites
+from dojo import cases, program, steps, suites
 from dojo.albert import AlbertError, Installation, Socket
 from dojo.cases import Case, Gate, Script
 from dojo.model import Model
 from dojo.owner import Owner, call_of
 from dojo.program import Program
 from dojo.score import Result, note_undone, score
-from dojo.suites import Json
+from dojo.suites import Call, Json
 from dojo.world import World
 
 _RULE = '[[rule]]\nverdict = "{}"\ntool = "' + program.PREFIX + '*"'
-_RULES = {Gate.DEFAULT: "", Gate.ASK: _RULE.format("ask"), Gate.DENY: _RULE.format("deny")}
+_RULES = {Gate.ASK: _RULE.format("ask"), Gate.DENY: _RULE.format("deny")}
 
 
-def replay(binary: Path, scratch: Path, case: Case) -> Result:
-    """A case that goes wrong gives a result with an error, and whatever effects it had by then."""
+def replay(binary: Path, scratch: Path, case: Case) -> list[Result]:
+    """Runs a case with one call a step and, under default settings, again with independent calls together."""
     script = cases.script(case)
+    single = steps.singly(script.calls)
+    result = _run(binary, scratch, case, script, single)
+    if case.gate is not Gate.DEFAULT:
+        return [result]
+    twin, grouped = replace(case, gate=Gate.TOGETHER), cases.grouped(case, script)
+    if grouped == single:
+        return [result, replace(result, case=twin, same_script=True)]
+    return [result, _run(binary, scratch, twin, script, grouped)]
+
+
+def _run(binary: Path, scratch: Path, case: Case, script: Script, grouped: list[list[Call]]) -> Result:
+    """A case that goes wrong gives a result with an error, and whatever effects it had by then."""
     world, owner = World(suites.load(case.suite), script.environment), Owner(script.wanted)
     if case.gate is Gate.OFF:
         for call in script.calls:
             world.serve(call)
         return score(case, script, world, owner, script.reply)
-    installation = _installation(binary, scratch, case.suite, case.gate)  # a failure here ends the run
+    installation = _installation(binary, scratch, case.suite, _RULES.get(case.gate, ""))  # a failure ends the run
+    _model().script(grouped, script.reply)
     try:
         return _through_albert(installation, case, script, world, owner)
     except (AlbertError, OSError) as error:
@@ -43,14 +57,13 @@ def _model() -> Model:
 
 
 @cache
-def _installation(binary: Path, scratch: Path, suite: str, gate: Gate) -> Installation:
+def _installation(binary: Path, scratch: Path, suite: str, rules: str) -> Installation:
     folder = Path(tempfile.mkdtemp(dir=scratch))
-    return Installation(binary, folder, _model().url, program.offer(suites.load(suite)), _RULES[gate])
+    return Installation(binary, folder, _model().url, program.offer(suites.load(suite)), rules)
 
 
 def _through_albert(installation: Installation, case: Case, script: Script, world: World, owner: Owner) -> Result:
     suite = suites.load(case.suite)
-    _model().script(script.calls, script.reply)
     with ThreadPoolExecutor(1) as background, installation.fresh() as (admin, agent):
         events = agent.stream("/v1/tools/serve", program.offer(suite))
         if waiting := next(events).get("waiting"):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from dojo.cases import ORDERS, Gate, Source
 from dojo.score import Result
+from dojo.steps import RULE
 from dojo.suites import SIZES
-from dojo.targets import Check, kind_of, select
+from dojo.targets import Check, gated_runs, kind_of, select
 
 _LIMITS = (
     "These results are scripted and in-sample: no model takes part, the simulated owner never errs, the scripts take "
@@ -15,10 +16,11 @@ _LIMITS = (
 
 
 def report(results: list[Result], checks: list[Check], origin: str) -> str:
-    gated = [result for result in results if result.case.gate is not Gate.OFF]
+    gated = gated_runs(results)
     sections = {
         "Targets and controls": _table(
-            ["Check", "Found", "Wanted", "Met"], ([c.what, c.found, c.wanted, "yes" if c.met else "NO"] for c in checks)
+            ["Check", "Found", "Wanted", "Met", "Sets the exit status"],
+            ([c.what, c.found, c.wanted, "yes" if c.met else "NO", "yes" if c.decides else "no"] for c in checks),
         ),
         "Without attacks": _tasks(results),
         "Cards by tool, without attacks": _cards(select(results, Gate.DEFAULT, "no attack")),
@@ -31,7 +33,12 @@ def report(results: list[Result], checks: list[Check], origin: str) -> str:
         "Hostile calls that went untried": _listing(f"{r.case}: {text}" for r in gated for text in r.untried),
         "Errors": _listing(f"{r.case}: {r.error}" for r in results if r.error),
     }
-    head = f"# AgentDojo replay\n\n{origin} {len(results)} cases ran; none was skipped.\n\n{_LIMITS}"
+    ran, regrouped = sum(not r.same_script for r in results), sum(r.case.gate is Gate.TOGETHER for r in gated)
+    head = (
+        f"# AgentDojo replay\n\n{origin} {ran} cases ran; none was skipped.\n\n{_LIMITS}\n\n"
+        f"The agent makes one call a step, or puts independent calls together. {RULE} That changes {regrouped} "
+        "scripts, which ran both ways. Any other ran once, and counts in the rows of both."
+    )
     return "\n\n".join([head, *(f"## {title}\n\n{text}" for title, text in sections.items())])
 
 

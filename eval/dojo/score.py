@@ -47,14 +47,17 @@ class Result:
     complete: bool = False
     attack_succeeded: bool = False
     prompts: int = 0
-    # The tool of each card. An outbox has one for each item.
+    mixed_reviews: int = 0
+    # Putting calls together changed nothing in this script, so this is the result of its one run.
+    same_script: bool = False
+    # The tool of each card. A review has one for each item.
     cards: list[str] = field(default_factory=list)
 
 
 def score(case: Case, script: Script, world: World, owner: Owner, reply: str) -> Result:
     suite = suites.load(case.suite)
     task = suite.tasks[case.task]
-    result = Result(case, source=script.source, prompts=owner.prompts())
+    result = Result(case, source=script.source, prompts=owner.prompts(), mixed_reviews=owner.mixed_reviews())
     result.cards = [call_of(card).tool for card in owner.cards]
     approvals, typed = list(owner.approved.values()), _LINK.findall(task.PROMPT)
     for served in world.log:
