@@ -28,6 +28,8 @@ func TestChatWritesAFileUndoesItAndResumes(t *testing.T) {
 	}
 	p.say("/nonsense")
 	p.expect("is no command")
+	p.say("/new hello")
+	p.expect("takes nothing after it")
 	p.say("/new")
 	p.say("/tmp is a folder")
 	p.expect("Receipt: no actions")
@@ -114,6 +116,26 @@ func TestOneKeyApprovesAndAnotherGrantsTheFolder(t *testing.T) {
 		if got := o.ids("grants", "list"); len(got) != grants {
 			t.Errorf("after %s the grants are %v", key, got)
 		}
+	}
+}
+
+func TestAStepsAsksAreOneReviewInWhichAGrantSettlesWhatItCovers(t *testing.T) {
+	o := newOwner(t)
+	var step modeltest.Reply
+	granted, other := t.TempDir(), t.TempDir()
+	for _, name := range []string{granted + "/a", granted + "/b", other + "/c"} {
+		step.Calls = append(step.Calls, modeltest.Call{Name: "read_file", Arguments: map[string]string{"path": o.write(name, "decoy-"+filepath.Base(name))}})
+	}
+	o.model.Script(step)
+	p := o.onTerminal("chat")
+	p.say("Read them")
+	p.expect("Review, 1 of 3", approvalQuestion)
+	p.press("g")
+	p.expect("Review, 3 of 3", approvalQuestion)
+	p.press("n")
+	p.expect("Receipt")
+	if heard := o.heard(); !strings.Contains(heard, "decoy-b") || strings.Contains(heard, "decoy-c") || strings.Contains(p.text(), "2 of 3") {
+		t.Errorf("the agent heard %s, and the screen has %s", heard, p.text())
 	}
 }
 
