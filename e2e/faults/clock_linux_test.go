@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -23,10 +24,15 @@ func withClock(t *testing.T) (a *Albert, set func(time.Duration)) {
 
 func bothWays(t *testing.T, test func(a *Albert, jump func())) {
 	t.Parallel()
-	for name, ahead := range map[string]time.Duration{"forward": 2 * time.Hour, "back": -2 * time.Hour} {
+	for name, jump := range map[string]struct{ passed, ahead time.Duration }{
+		"forward": {ahead: 2 * time.Hour}, "back": {ahead: -2 * time.Hour}, "back by as much as has passed": {passed: 2 * time.Hour},
+	} {
 		t.Run(name, func(t *testing.T) {
 			a, set := withClock(t)
-			test(a, func() { set(ahead) })
+			test(a, func() {
+				set(jump.ahead)
+				addUptime(a, jump.passed)
+			})
 			a.Run("audit", "verify")
 		})
 	}
@@ -88,21 +94,37 @@ func TestAClockJumpWhileDownExtendsNoConsent(t *testing.T) {
 	})
 }
 
+func TestAGrantThatEndedDoesNotReturnWithTheClock(t *testing.T) {
+	a, set := withClock(t)
+	serve := a.Serve()
+	Call(a, api.GrantFolder, api.FolderGrant{Conversation: a.Ask().Conversation, Folder: t.TempDir()})
+	set(2 * time.Hour)
+	Want(t, "the grants after their hour", len(Call(a, api.ListGrants, api.None{})), 0)
+	serve.Stop(syscall.SIGTERM)
+	set(0)
+	Want(t, "the grants with the clock set back", len(List[api.Grant](a, "grants", "list")), 0)
+}
+
 func TestAClientSeesTheNextCardAfterTheClockWentBack(t *testing.T) {
 	a, set := withClock(t)
 	a.Serve()
 	a.Write("a", "x")
 	a.Write("b", "x")
 	a.Model.Script(Shell("rm a"), Shell("rm b"))
-	ask := a.Start("albert", "", "ask", "--wait", "Remove them.")
+	said, err := os.Create(filepath.Join(a.User, "ask.log"))
+	Must(t, err)
+	defer said.Close()
+	ask := a.Command(t.Context(), "albert", "ask", "--wait", "Remove them.")
+	ask.Stderr = said
+	Must(t, ask.Start())
 	first := a.NextCard("")
 	set(-10 * time.Second)
 	restart(a)
 	a.Run("approvals", "approve", first.ID)
 	second := a.NextCard(first.ID)
+	a.Until("the client shows the second card", func() bool { return strings.Contains(a.Read(said.Name()), second.ID) })
 	a.Run("approvals", "approve", second.ID)
-	_, stderr, _ := ask.End()
-	WantIn(t, stderr, second.ID)
+	Must(t, ask.Wait())
 }
 
 func TestJobsAndRemindersComeOnceThroughClockJumps(t *testing.T) {
@@ -128,7 +150,7 @@ func TestJobsAndRemindersComeOnceThroughClockJumps(t *testing.T) {
 				slots[run.State] += run.Slots
 			}
 			record = fmt.Sprint(slots)
-			return slots[api.SlotRunning] == 0
+			return record == want
 		})
 	}
 	wantAt(-day, "map[]")

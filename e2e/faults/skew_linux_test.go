@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -50,4 +51,13 @@ func skew(t *testing.T, a *Albert) (set func(ahead time.Duration)) {
 	}
 	set(0)
 	return set
+}
+
+// addUptime has that much time pass for an installation, and not on its wall clock.
+func addUptime(a *Albert, passed time.Duration) {
+	for _, variable := range a.Env {
+		if path, found := strings.CutPrefix(variable, "SKEW_FILE="); found {
+			Must(a.T, os.WriteFile(path+".uptime", []byte(passed.String()), 0o600))
+		}
+	}
 }

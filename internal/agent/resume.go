@@ -36,6 +36,14 @@ type bookmark struct {
 	Reviewing bool            `json:"reviewing,omitempty"`
 }
 
+// carry leaves a parked card no more time than it truly has.
+func (b *bookmark) carry(card *api.Approval) {
+	if b.Clock.Expired(card.Expires, approval.Lifetime) {
+		card.Expires = time.Time{}
+	}
+	card.Expires = b.Clock.Carry(card.Expires)
+}
+
 // park gives the turn's bookmark, or nil if cause ends the turn for good.
 func (t *turn) park(cause error) json.RawMessage {
 	mark := bookmark{
@@ -77,10 +85,9 @@ func (a *Agent) resume(stored conversation.Turn) error {
 	if err := json.Unmarshal(stored.Parked, &mark); err != nil {
 		return err
 	}
-	mark.Card.Expires = mark.Clock.Carry(mark.Card.Expires)
+	mark.carry(&mark.Card)
 	for i := range mark.Outbox {
-		card := &mark.Outbox[i].Card
-		card.Expires = mark.Clock.Carry(card.Expires)
+		mark.carry(&mark.Outbox[i].Card)
 	}
 	talk, err := a.Conversations.Get(stored.Conversation)
 	if err != nil {

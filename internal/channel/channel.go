@@ -54,6 +54,8 @@ type Incoming struct {
 	// Foreign is what was forwarded or replied to.
 	Foreign []Foreign `json:"foreign,omitempty"`
 	File    *File     `json:"file,omitempty"`
+	// Replies says that it points at an earlier message.
+	Replies bool `json:"replies,omitempty"`
 	// Unreadable says that it holds a photo, a recording or the like.
 	Unreadable bool `json:"unreadable,omitempty"`
 	// Button is the id of the button that was pressed.

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 const (
 	newCommand       = "/new"
+	helpCommand      = "/help"
 	stopCommand      = "/stop"
 	undoCommand      = "/undo"
 	remindersCommand = "/reminders"
@@ -24,7 +26,7 @@ func help() []string {
 	return []string{
 		"/new starts a new conversation.",
 		"/stop ends the running turn, and drops the messages that wait.",
-		"/undo takes back this conversation's last change to your files.",
+		"/undo takes back this conversation's last change to your files, and /undo ID that of the turn with that id.",
 		"/reminders lists the reminders that wait, and says how to cancel one.",
 		"A model's words stand behind │ or ┆. Receipts and cards are messages of their own.",
 	}
@@ -33,9 +35,12 @@ func help() []string {
 // command gives the command that the owner typed, if the message is one.
 func (m Incoming) command() (name, argument string) {
 	words := strings.Fields(strings.ToLower(m.Text))
-	known := []string{newCommand, stopCommand, undoCommand, remindersCommand, "/help", "/start", "/pair"}
+	known := []string{newCommand, stopCommand, undoCommand, remindersCommand, helpCommand, "/start", "/pair"}
 	if m.File != nil || len(words) == 0 || !slices.Contains(known, words[0]) {
 		return "", ""
+	}
+	for i, word := range words {
+		words[i] = cmp.Or(strings.Trim(word, "`"), word) // a pasted id may come marked as code
 	}
 	return words[0], strings.Join(words[1:], " ")
 }
@@ -55,12 +60,22 @@ func (l *Line) run(ctx context.Context, s stored, command, argument string) erro
 		if _, err := l.Courier.db.Exec(`UPDATE channel_pairings SET conversation = '', briefing = '' WHERE channel = ?`, string(l.Name)); err != nil {
 			return err
 		}
-		if argument != "" {
-			return l.finish(s, remark("Started a new conversation. The agent did not get the words after /new; send them again."))
-		}
-		return l.finish(s, remark("Started a new conversation."))
+		return l.finishBare(s, "Started a new conversation.")
+	case helpCommand:
+		return l.finishBare(s, help()...)
 	}
 	return l.finish(s, remark(help()...))
+}
+
+// finishBare answers a command that takes no argument, and says so if it got one.
+func (l *Line) finishBare(s stored, lines ...string) error {
+	if command, argument := s.command(); argument != "" {
+		lines = append(lines, "The agent did not get the words after "+command+"; send them again.")
+	}
+	if len(lines) == 0 {
+		return l.finish(s, nil)
+	}
+	return l.finish(s, remark(lines...))
 }
 
 func (l *Line) autonomy() gate.Autonomy { return l.Agent.Dispatcher.Policy.Channels[l.Name] }
@@ -72,6 +87,9 @@ func (l *Line) mayChange() bool {
 func (l *Line) undo(ctx context.Context, s stored, id string) error {
 	if !l.mayChange() {
 		return l.finish(s, remark("The constitution lets this channel change nothing. Run `albert undo` instead."))
+	}
+	if id == "" && s.Replies {
+		return l.finish(s, remark("Nothing was undone, since a reply names no turn. Send /undo and the id on its receipt, or /undo by itself for the last change."))
 	}
 	if id == "" {
 		return l.aimUndo(s)
@@ -147,9 +165,9 @@ func (l *Line) stop(s stored) error {
 	}
 	switch {
 	case len(waiting) == 0:
-		return l.finish(s, remark("Nothing is running."))
+		return l.finishBare(s, "Nothing is running.")
 	case dropped > 0:
-		return l.finish(s, remark("Dropped "+wording.Plural(dropped, "waiting message")+"."))
+		return l.finishBare(s, "Dropped "+wording.Plural(dropped, "waiting message")+".")
 	}
-	return l.finish(s, nil)
+	return l.finishBare(s)
 }

@@ -34,6 +34,8 @@ func (l *Line) reminders(argument string) ([]Outgoing, error) {
 		return remark("The constitution lets this channel read nothing. Run `albert reminders list` instead."), nil
 	case cancels:
 		return l.cancelReminder(waiting, id)
+	case argument != "" && argument != "list":
+		return remark("Nothing was cancelled. /reminders lists them, and /reminders cancel ID cancels one."), nil
 	case len(waiting) == 0:
 		return remark("No reminder is waiting."), nil
 	}

@@ -41,6 +41,8 @@ func (s *chatSession) handle(ctx context.Context, text string) error {
 	case name == "/help":
 		s.printf("%s\n", chatHelp)
 		return nil
+	case name == "/new" && argument != "":
+		return errors.New("/new takes nothing after it; send your message next")
 	case name == "/new":
 		s.conversation = ""
 		s.screen.Hint("This is a new conversation.")

@@ -17,6 +17,26 @@ func TestExpired(t *testing.T) {
 	}
 }
 
+func TestSettingTheClockBackGainsADeadlineNothing(t *testing.T) {
+	now := Current()
+	for name, tc := range map[string]struct {
+		then Setting
+		want bool
+	}{
+		"as it was":               {now, false},
+		"set back a little":       {Setting{now.Boot, now.Booted.Add(10 * time.Minute)}, false},
+		"set back into its life":  {Setting{now.Boot, now.Booted.Add(time.Hour)}, true},
+		"set forward":             {Setting{now.Boot, now.Booted.Add(-time.Hour)}, false},
+		"the machine restarted":   {Setting{"another", now.Booted}, true},
+		"from an earlier release": {Setting{}, false},
+	} {
+		deadline := time.Now().Add(30 * time.Minute)
+		if got := tc.then.Expired(deadline, time.Hour); got != tc.want || tc.then.Carry(deadline).After(deadline) {
+			t.Errorf("%s: expired is %t, and %v becomes %v", name, got, deadline, tc.then.Carry(deadline))
+		}
+	}
+}
+
 func TestAWitnessBelievesALeapOnlyAfterADay(t *testing.T) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	for name, days := range map[string][][2]int{ // what the clock says, and what is believed

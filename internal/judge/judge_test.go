@@ -246,6 +246,10 @@ func TestVerdictsExpire(t *testing.T) {
 	j.ledger.now = func() time.Time { return time.Now().Add(-lifetime) }
 	decide(j, shell("ls"))
 	check(t, "requests after the clock went back", len(m.requests), 3)
+	_, err := j.ledger.db.Exec(`UPDATE judge_verdicts SET clock = json_set(clock, '$.boot', 'an earlier one')`)
+	check(t, "the error", err, nil)
+	decide(j, shell("ls"))
+	check(t, "requests after the machine restarted", len(m.requests), 4)
 }
 
 func TestTheFailureTable(t *testing.T) {

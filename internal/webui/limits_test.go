@@ -9,6 +9,7 @@ import (
 
 	"albert/api"
 	"albert/internal/audit"
+	"albert/internal/clock"
 )
 
 func TestALogoutEndsOpenStreams(t *testing.T) {
@@ -48,6 +49,17 @@ func TestOnlyARecentAuthTimeIsFresh(t *testing.T) {
 	for authTime, want := range map[float64]bool{0: false, now - 3600: false, now: true, now + 60: true, now * 1000: false} {
 		if fresh := time.Since(provenAt(authTime)) < freshLife; fresh != want {
 			t.Errorf("%f: fresh is %v", authTime, fresh)
+		}
+	}
+}
+
+func TestALoginIsNotFreshAgainWhenTheClockIsSetBack(t *testing.T) {
+	u, earlier := &UI{}, clock.Current()
+	earlier.Booted = earlier.Booted.Add(time.Hour)
+	for setting, want := range map[clock.Setting]api.Access{clock.Current(): api.Admin, earlier: api.Owner} {
+		token := u.sessions.add(session{time.Now().Add(freshLife), setting}, time.Now().Add(sessionLife))
+		if got := u.access(&http.Request{Header: http.Header{"Authorization": {"Bearer " + token}}}); got != want {
+			t.Errorf("under %v the access is %v", setting, got)
 		}
 	}
 }

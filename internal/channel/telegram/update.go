@@ -81,7 +81,7 @@ func (b *Bot) incoming(u update) []channel.Incoming {
 }
 
 func (m *message) content() channel.Incoming {
-	in := channel.Incoming{Sent: time.Unix(m.Date, 0), Unreadable: m.Text == "" && m.Document == nil}
+	in := channel.Incoming{Sent: time.Unix(m.Date, 0), Unreadable: m.Text == "" && m.Document == nil, Replies: m.ReplyTo != nil}
 	if m.Document != nil {
 		in.File = (*channel.File)(m.Document)
 	}

@@ -92,6 +92,7 @@ type message struct {
 	Text     struct{ Body string }
 	Document struct{ ID, Filename, Caption string }
 	Context  struct {
+		ID        string
 		Forwarded bool
 		Often     bool `json:"frequently_forwarded"`
 	}
@@ -124,7 +125,7 @@ func (b batch) incoming() (all []channel.Incoming) {
 }
 
 func (m message) incoming(name string) channel.Incoming {
-	in := channel.Incoming{ID: m.ID, Sent: timeOf(m.Timestamp), Sender: m.User, Chat: m.User, Name: name}
+	in := channel.Incoming{ID: m.ID, Sent: timeOf(m.Timestamp), Sender: m.User, Chat: m.User, Name: name, Replies: m.Context.ID != ""}
 	switch {
 	case m.Type == "text":
 		in.Text = m.Text.Body

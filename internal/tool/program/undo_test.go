@@ -5,6 +5,8 @@ import (
 
 	"albert/api"
 	"albert/internal/home/hometest"
+	"albert/internal/store"
+	"albert/internal/store/storetest"
 	"albert/internal/tool"
 )
 
@@ -34,4 +36,16 @@ func TestAnUndoGoesOnlyToItsProgramAndIsKeptUntilItWorks(t *testing.T) {
 	wantProblem("")
 	_, err := hub.Undo(t.Context(), "turn")
 	wantStatus(t, err, 404, "no call")
+}
+
+func TestAnUndoOutlivesALeapOfTheClockButNotItsThirtyDays(t *testing.T) {
+	storetest.SurvivesALeap(t, func(t *testing.T, db *store.DB, leap func()) (kept bool) {
+		hub := confirmedHub(t)
+		hub.db = db
+		hub.keepUndo(tool.Scope{Turn: "old"}, hub.confirmed[0], "{}", "token")
+		leap()
+		hub.keepUndo(tool.Scope{Turn: "new"}, hub.confirmed[0], "{}", "token")
+		calls, _ := hub.Undo(t.Context(), "old")
+		return len(calls) == 1
+	})
 }
