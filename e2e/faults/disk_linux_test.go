@@ -36,6 +36,20 @@ func fill(t *testing.T, dir string, pages int) (free func()) {
 	return func() { Must(t, os.Remove(ballast.Name())) }
 }
 
+// pinnedBytes is what a disk still spends on deleted files, since something has them open.
+func pinnedBytes(t *testing.T, disk string) int64 {
+	var usage syscall.Statfs_t
+	Must(t, syscall.Statfs(disk, &usage))
+	pinned := int64(usage.Blocks-usage.Bfree) * usage.Bsize
+	Must(t, filepath.Walk(disk, func(_ string, info os.FileInfo, err error) error {
+		if err == nil {
+			pinned -= info.Sys().(*syscall.Stat_t).Blocks * 512
+		}
+		return err
+	}))
+	return pinned
+}
+
 func onSmallHome(t *testing.T) (a *Albert, disk string) {
 	a = At(t, t.TempDir())
 	disk = filepath.Join(a.User, "disk")
@@ -212,6 +226,7 @@ func TestAFullDiskUnderTheWorkspace(t *testing.T) {
 		tryWithMoreRoom := func(work func() error) {
 			was := tree(t, a.Work)
 			for pages := 0; pages < 20; pages++ {
+				a.Until("the last sandbox has let go of its files", func() bool { return pinnedBytes(t, a.Work) == 0 })
 				free := fill(t, a.Work, pages)
 				err := work()
 				if free(); err == nil {

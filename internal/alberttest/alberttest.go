@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -39,6 +40,12 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	Bin = dir
+	// Children would inherit signals that are ignored, as under nohup, but not ones that are caught.
+	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 	code := 1
 	if output, err := exec.Command("go", "build", "-o", dir, "albert/cmd/...").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%v\n%s", err, output)
