@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { click, ended, say, sees, test, visit } from "./rig";
 import { use } from "./rig/model";
 
-test("the owner adds a job, runs it, pauses it and removes it", async ({ page }) => {
+test("the owner adds a job, runs it, edits it, pauses it and removes it", async ({ page }) => {
   await visit(page, "Jobs");
   await page.getByLabel("Name").fill("news");
   await page.getByLabel("Schedule").fill("0 0 30 2 *");
@@ -22,6 +22,13 @@ test("the owner adds a job, runs it, pauses it and removes it", async ({ page })
   await click(card, "Runs");
   await sees(card, "It has not come due yet.");
   await click(card, "Run now");
+  await card.getByRole("link").waitFor();
+  await click(card, "Edit");
+  const form = page.locator("form", { hasText: "Edit news" });
+  await form.getByLabel("Prompt").fill("Read the weather.");
+  await click(form, "Save the job");
+  for (const text of ["Read the weather.", "in February (Asia/Tokyo)", "example.com, news.test"])
+    await sees(card, text);
   await card.getByRole("link").waitFor();
   await click(card, "Pause");
   await sees(card, "You paused it.");

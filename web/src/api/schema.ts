@@ -77,7 +77,7 @@ export type Approval = {
   call: string;
   tool: string;
   kind?: CardKind;
-  /** Item counts from 1 to Items in an outbox. */
+  /** Item counts from 1 to Items in a review: a turn's outbox, or the calls of one step that ask. */
   item?: number;
   items?: number;
   /** Arguments are the exact and whole arguments that would run. */
@@ -1184,6 +1184,8 @@ export const routes = {
   listJobs: { path: "/v1/jobs/list", access: "owner", streams: false } as Route<None, Job[], false>,
   /** AddJob schedules a job, with all that it lists as approved. */
   addJob: { path: "/v1/jobs/add", access: "admin", streams: false } as Route<NewJob, Job, false>,
+  /** EditJob replaces the settings of the job of that name. Its record, author and labels stay, and so does a pause. */
+  editJob: { path: "/v1/jobs/edit", access: "admin", streams: false } as Route<NewJob, Job, false>,
   /** RemoveJob removes the job of that name with its record, and stops its run. */
   removeJob: { path: "/v1/jobs/remove", access: "admin", streams: false } as Route<Ref, None, false>,
   /** PauseJob keeps the job of that name from coming due. */

@@ -1,6 +1,6 @@
-import type { ChangeEvent } from "react";
+import { type ChangeEvent, useState } from "react";
 import { useCall } from "../api/queries";
-import { routes } from "../api/schema";
+import { type NewJob, routes } from "../api/schema";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
 import { Form } from "../ui/Form";
@@ -10,26 +10,63 @@ const lists = { sites: "", accounts: "", recipients: "", credentials: "" };
 const counts = { attempts: "3", pause_after: "3" };
 const blank = { ...texts, ...lists, ...counts, send: false, search: false };
 
+type Draft = typeof blank;
 type Text = keyof typeof texts | keyof typeof lists | keyof typeof counts;
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
-export function JobForm() {
+const jobOf = (draft: Draft): NewJob => ({
+  ...draft,
+  name: draft.name.trim(),
+  sites: words(draft.sites),
+  accounts: words(draft.accounts),
+  recipients: words(draft.recipients),
+  credentials: words(draft.credentials),
+  attempts: Number(draft.attempts),
+  pause_after: Number(draft.pause_after),
+});
+
+const draftOf = (job: NewJob): Draft => ({
+  ...blank,
+  ...job,
+  sites: job.sites?.join(", ") ?? "",
+  accounts: job.accounts?.join(", ") ?? "",
+  recipients: job.recipients?.join(", ") ?? "",
+  credentials: job.credentials?.join(", ") ?? "",
+  attempts: String(job.attempts ?? blank.attempts),
+  pause_after: String(job.pause_after ?? blank.pause_after),
+});
+
+export function AddJob() {
   const [draft, setDraft] = useDraft("job", { ...blank, zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
   const add = useCall(routes.addJob);
-  function submit() {
-    const job = {
-      ...draft,
-      name: draft.name.trim(),
-      sites: words(draft.sites),
-      accounts: words(draft.accounts),
-      recipients: words(draft.recipients),
-      credentials: words(draft.credentials),
-      attempts: Number(draft.attempts),
-      pause_after: Number(draft.pause_after),
-    };
-    add.mutate(job, { onSuccess: () => setDraft({ ...blank, zone: draft.zone }) });
-  }
+  const submit = () => add.mutate(jobOf(draft), { onSuccess: () => setDraft({ ...blank, zone: draft.zone }) });
+  return (
+    <Form action={add} submit={submit} label="Add the job">
+      <h2>Add a job</h2>
+      <Fields draft={draft} setDraft={setDraft} named={false} />
+    </Form>
+  );
+}
+
+export function EditJob({ job, close }: { job: NewJob; close: () => void }) {
+  const [draft, setDraft] = useState(draftOf(job));
+  const edit = useCall(routes.editJob);
+  const submit = () => edit.mutate(jobOf(draft), { onSuccess: close });
+  const cancel = (
+    <button type="button" onClick={close}>
+      Cancel
+    </button>
+  );
+  return (
+    <Form action={edit} submit={submit} label="Save the job" beside={cancel}>
+      <h2>Edit {job.name}</h2>
+      <Fields draft={draft} setDraft={setDraft} named />
+    </Form>
+  );
+}
+
+function Fields({ draft, setDraft, named }: { draft: Draft; setDraft: (next: Draft) => void; named: boolean }) {
   const bound = (key: Text) => ({
     value: draft[key],
     onChange: (e: ChangeEvent<{ value: string }>) => setDraft({ ...draft, [key]: e.target.value }),
@@ -51,10 +88,9 @@ export function JobForm() {
     </label>
   );
   return (
-    <Form action={add} submit={submit} label="Add the job">
-      <h2>Add a job</h2>
+    <>
       <div className="fields">
-        {line("name", "Name", "Such as morning-briefing", true)}
+        {!named && line("name", "Name", "Such as morning-briefing", true)}
         {line("cron", "Schedule", "Minute, hour, day, month, weekday: 30 7 * * mon-fri", true)}
         {line("zone", "Time zone", "Such as Europe/Berlin")}
         <Field label="Results go to">
@@ -81,6 +117,6 @@ export function JobForm() {
       </div>
       {check("send", "It may also send forms to its sites, and use commands and tools that reach them")}
       {check("search", "It may search the web")}
-    </Form>
+    </>
   );
 }

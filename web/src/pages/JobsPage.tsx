@@ -13,7 +13,7 @@ import { Notice, Problem } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Paged } from "../ui/Paged";
 import { Exact, spell } from "../ui/Visible";
-import { JobForm } from "./JobForm";
+import { AddJob, EditJob } from "./JobForm";
 
 const current = { refetchInterval: 5000 };
 
@@ -29,7 +29,7 @@ export function JobsPage() {
         </section>
       )}
       <Loaded query={useRoute(routes.listJobs, {}, current)}>{(jobs) => <Jobs jobs={jobs} />}</Loaded>
-      <JobForm />
+      <AddJob />
     </Page>
   );
 }
@@ -76,6 +76,7 @@ function ReminderRow({ reminder }: { reminder: Reminder }) {
 
 function Card({ job }: { job: Job }) {
   const [showsRecord, setShowsRecord] = useState(false);
+  const [editing, setEditing] = useState(false);
   const run = useCall(routes.runJob);
   const toggle = useCall(job.paused ? routes.resumeJob : routes.pauseJob);
   const remove = useCall(routes.removeJob);
@@ -84,6 +85,7 @@ function Card({ job }: { job: Job }) {
       {label}
     </button>
   );
+  if (editing && job.settings) return <EditJob job={job.settings} close={() => setEditing(false)} />;
   return (
     <article className="card" aria-label={job.name}>
       <div className="padded stack">
@@ -109,6 +111,11 @@ function Card({ job }: { job: Job }) {
           Runs
         </button>
         {button("Run now", run)}
+        {!job.system && (
+          <button type="button" onClick={() => setEditing(true)}>
+            Edit
+          </button>
+        )}
         {!job.system && button(job.paused ? "Resume" : "Pause", toggle)}
         {!job.system && (
           <AskFirst
