@@ -124,16 +124,16 @@ func (r *record) relocate(move func(string) string) {
 
 // replaceIn writes the record over the one that ends a pack, and keeps the contents before it.
 func (r *record) replaceIn(path string) error {
-	old, err := readTail(path)
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0) //nolint:gosec // a name in the journal
+	file, err := os.OpenFile(path, os.O_RDWR, 0) //nolint:gosec // a name in the journal
 	if err != nil {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // Sync tells what Close could
-	start, err := file.Seek(-int64(len(old)+trailerSize), io.SeekEnd)
+	old, err := recordIn(file)
+	if err != nil {
+		return err
+	}
+	start, err := file.Seek(-old.Size()-trailerSize, io.SeekEnd)
 	if err != nil {
 		return err
 	}

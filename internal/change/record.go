@@ -2,7 +2,6 @@ package change
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
@@ -120,9 +119,13 @@ var errDamaged = errors.New("the stored content is damaged")
 
 func readRecord(path string) (*record, error) {
 	r := &record{}
-	encoded, err := readTail(path)
-	if err == nil && gob.NewDecoder(bytes.NewReader(encoded)).Decode(r) != nil {
-		err = errDamaged
+	file, err := os.Open(path) //nolint:gosec // a name in the journal
+	if err == nil {
+		defer file.Close() //nolint:errcheck // opened for reading
+		var encoded *io.SectionReader
+		if encoded, err = recordIn(file); err == nil && gob.NewDecoder(encoded).Decode(r) != nil {
+			err = errDamaged
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the saved change %q: %w", path, err)
@@ -130,31 +133,27 @@ func readRecord(path string) (*record, error) {
 	return r, nil
 }
 
-func readTail(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // a name in the journal
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // opened for reading
+// recordIn finds the record that ends a pack, and checks its sum.
+func recordIn(file *os.File) (*io.SectionReader, error) {
 	end, err := file.Seek(-trailerSize, io.SeekEnd)
 	if err != nil {
 		return nil, errDamaged
 	}
-	var trailer trailer
-	if err := binary.Read(file, binary.LittleEndian, &trailer); err != nil {
+	var want trailer
+	if err := binary.Read(file, binary.LittleEndian, &want); err != nil {
 		return nil, err
 	}
-	if int64(trailer.Length) > end {
+	length, found := int64(want.Length), tally{out: io.Discard}
+	if length > end {
 		return nil, errDamaged
 	}
-	encoded := make([]byte, trailer.Length)
-	if _, err := file.ReadAt(encoded, end-int64(trailer.Length)); err != nil {
+	if _, err := io.CopyN(&found, io.NewSectionReader(file, end-length, length), length); err != nil {
 		return nil, err
 	}
-	if crc32.ChecksumIEEE(encoded) != trailer.Sum {
+	if found.trailer != want {
 		return nil, errDamaged
 	}
-	return encoded, nil
+	return io.NewSectionReader(file, end-length, length), nil
 }
 
 // packReader gives the contents that packs saved, one at a time. It keeps the

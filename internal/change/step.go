@@ -117,8 +117,7 @@ func summarise(steps []*step) []File {
 		markAncestors(implied, s.Path)
 		markAncestors(implied, s.From)
 	}
-	var files []File
-	lineOf := map[string]int{}
+	files, lineOf := slices.Grow([]File(nil), len(steps)), make(map[string]int, len(steps))
 	for _, s := range steps {
 		if s.Paired || implied[s.Path] && !s.moves() && !s.setsMode() && !s.Before.leaf() && !s.After.leaf() {
 			continue
