@@ -128,7 +128,7 @@ func delegate(a *Albert, task string, worker func(*mind) string) (done errand) {
 	return done
 }
 
-// questions counts the cards, an outbox's as one, and the proposals left to review.
+// questions counts the cards, a review's as one, and the proposals left to review.
 func (e errand) questions() (count int) {
 	for _, card := range e.cards {
 		if card.Item <= 1 {
