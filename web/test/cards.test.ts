@@ -19,6 +19,20 @@ test("Always approves, and drafts a rule that only the owner saves", async ({ pa
   site.close();
 });
 
+test("the calls of one step that ask are one review, answered in any order", async ({ page, model }) => {
+  const site = await listen((_, response) => response.end());
+  const hosts = [new URL(site.url).host];
+  model.script({ calls: ["echo first", "echo second"].map((command) => ["shell", { command, hosts }]) });
+  await say(page, "Use the network twice");
+  const second = cardOf(page).filter({ hasText: "Review, 2 of 2" });
+  await click(second, "Deny");
+  await second.waitFor({ state: "detached" });
+  await sees(cardOf(page), "Review, 1 of 2");
+  await click(cardOf(page), "Approve once");
+  for (const text of ["you approved", "You said no."]) await sees(await ended(page), text);
+  site.close();
+});
+
 test("a long card opens at its top, with its flags, and holds the whole text", async ({ page, model, albert }) => {
   await albert.reseal(
     "constitution.md",

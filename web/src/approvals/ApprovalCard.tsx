@@ -101,9 +101,10 @@ export function ApprovalCard({ card, place }: { card: Approval; place: number })
 
 function Question({ card }: { card: Approval }) {
   if (card.kind === "share") return "Share answers from untrusted sites with the agent?";
+  const review = card.kind === "outbox" ? "Outbox" : "Review";
   return (
     <>
-      {card.items ? `Outbox, ${card.item} of ${card.items}. ` : ""}May Albert use <Exact text={card.tool} />?
+      {card.items ? `${review}, ${card.item} of ${card.items}. ` : ""}May Albert use <Exact text={card.tool} />?
     </>
   );
 }
