@@ -5,10 +5,10 @@ import (
 	"os"
 
 	"albert/internal/cli"
-	"albert/internal/guest"
+	"albert/internal/sandbox/parser"
 )
 
 func main() {
-	guest.Main()
+	parser.Main()
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -16,15 +16,15 @@ import (
 	"testing"
 	"time"
 
-	"albert/internal/guest"
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/namespaces"
+	"albert/internal/sandbox/parser"
 	"albert/internal/workspace"
 )
 
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	os.Exit(m.Run())
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"albert/internal/guest"
 	"albert/internal/model/modeltest"
+	"albert/internal/sandbox/parser"
 	"albert/internal/setup/setuptest"
 )
 
@@ -26,7 +26,7 @@ const asAlbert = "ALBERT_TEST_AS_MAIN"
 const testPatience = time.Minute
 
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	if os.Getenv(asAlbert) != "" {
 		os.Exit(Main(os.Args[1:]))
 	}

@@ -6,14 +6,15 @@ import (
 	"math"
 	"os"
 
-	"golang.org/x/sys/unix"
+	"albert/internal/sandbox/inside"
 
-	"albert/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 const hostDescriptor = 3
 
 // Every call starts a guest, which has no use for the initialisers that follow.
+// Go runs this one as soon as its imports are ready, so they must stay light.
 func init() { takeOver() }
 
 // takeOver returns at once unless this process is the guest, and then never returns.
@@ -60,7 +61,7 @@ func serve(conn *Conn) error {
 	}
 	var kernel *gVisor
 	if first.Prepare.Runsc != "" {
-		kernel = &gVisor{dir: second.Claim.Dir, processes: first.Prepare.Limits.Processes}
+		kernel = &gVisor{dir: second.Claim.Dir, processes: first.Prepare.Processes}
 	}
 	if err := claim(second.Claim, kernel != nil); err != nil {
 		return err
@@ -69,21 +70,21 @@ func serve(conn *Conn) error {
 		return err
 	}
 
-	writable := append(sandbox.ScratchDirs(first.Prepare.Home), second.Claim.Workspaces...)
-	writable = append(writable, sandbox.CacheDir, sandbox.StateDir)
+	writable := append(inside.ScratchDirs(first.Prepare.Home), second.Claim.Workspaces...)
+	launcher.writable <- append(writable, inside.CacheDir, inside.StateDir)
 	for {
 		var next Request
 		streams, err := conn.Receive(&next)
 		if err != nil || !next.Listen && !next.Terminal && (next.Run == nil || len(streams) != maxDescriptors) {
 			os.Exit(1) // the connection is the launcher's to write now
 		}
-		launcher.jobs <- job{Request: next, streams: streams, writable: writable, gVisor: kernel}
+		launcher.jobs <- job{Request: next, streams: streams, gVisor: kernel}
 	}
 }
 
 // prepare does all that can be done before a call arrives.
 func prepare(p *Prepare) (scratch, proc int, err error) {
-	tasks := p.Limits.Processes
+	tasks := p.Processes
 	// After this step, no command can read this process's memory or descriptors.
 	byKernel := step{"forbid tracing", func() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }}
 	if p.Runsc != "" {
@@ -94,6 +95,7 @@ func prepare(p *Prepare) (scratch, proc int, err error) {
 		step{"close inherited descriptors", func() error {
 			return unix.CloseRange(hostDescriptor, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 		}},
+		step{"map the owner's ids", func() error { return mapOwner(p.UID, p.GID) }},
 		step{"set the host name", func() error { return unix.Sethostname([]byte("localhost")) }},
 		step{"bring up loopback", raiseLoopback},
 		step{"enter the staging area", enterStage},
@@ -102,8 +104,8 @@ func prepare(p *Prepare) (scratch, proc int, err error) {
 		step{"mount /proc", mountProc},
 		step{"mount /dev", mountDev},
 		step{"write /etc/hosts", writeHosts},
-		step{"mount scratch space", func() error { return mountScratch(p.Home, p.Limits.DiskMB) }},
-		step{"mount the system", func() error { return mountSystem(p.System, p.Masks) }},
+		step{"mount scratch space", func() error { return mountScratch(p.Home, p.DiskMB) }},
+		step{"mount the system", func() error { return mountSystem(p.System, p.Links, p.Masks) }},
 	)
 	if err != nil {
 		return 0, 0, err
@@ -113,6 +115,13 @@ func prepare(p *Prepare) (scratch, proc int, err error) {
 	}
 	proc, err = openPath("/proc")
 	return scratch, proc, err
+}
+
+// mapOwner lets the owner keep their own ids; otherwise git would distrust its index.
+func mapOwner(uid, gid int) error {
+	write := func(name, content string) error { return os.WriteFile("/proc/self/"+name, []byte(content), 0) }
+	same := func(id int) string { return fmt.Sprint(id, id, 1) }
+	return errors.Join(write("setgroups", "deny"), write("gid_map", same(gid)), write("uid_map", same(uid)))
 }
 
 type step struct {

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"albert/internal/layer"
-	"albert/internal/sandbox"
+	"albert/internal/layer/subtree"
+	"albert/internal/sandbox/inside"
 	"albert/internal/sandbox/mountinfo"
 )
 
@@ -110,7 +110,7 @@ func protectSettings() error {
 
 // sealStage is leaveStage for gVisor, which brings its own /proc and devices.
 func sealStage() error {
-	for _, name := range append(sandbox.Devices(), "/dev/pts", "/proc") {
+	for _, name := range append(inside.Devices(), "/dev/pts", "/proc") {
 		if err := unix.Unmount(rootDir+name, unix.MNT_DETACH); err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func sealStage() error {
 // TreeMounts picks the sandbox's own mounts from the table of a guest that runs gVisor.
 func TreeMounts(table []byte) ([]mountinfo.Mount, error) {
 	mounts, err := mountinfo.Parse(string(table))
-	mounts = slices.DeleteFunc(mounts, func(m mountinfo.Mount) bool { return !layer.Within(m.Point, bootDir+treeDir) })
+	mounts = slices.DeleteFunc(mounts, func(m mountinfo.Mount) bool { return !subtree.Within(m.Point, bootDir+treeDir) })
 	for i, m := range mounts {
 		mounts[i].Point = "/" + strings.TrimPrefix(m.Point[len(bootDir+treeDir):], "/")
 	}

@@ -16,9 +16,9 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"albert/internal/sandbox/inside"
 
-	"albert/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 // Two processes run inside gVisor ahead of a command. The first waits for it
@@ -179,7 +179,7 @@ func (t task) mountView() error {
 		}
 	}
 	// These are gVisor's own. On a read-only mount it would refuse writes to them.
-	for _, name := range append(sandbox.Devices(), "/dev/pts") {
+	for _, name := range append(inside.Devices(), "/dev/pts") {
 		if err := rebind(name, viewDir+name, unix.MS_NOEXEC); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

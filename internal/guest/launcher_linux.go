@@ -15,24 +15,23 @@ import (
 // the guest's other threads can still mount.
 type launcher struct {
 	confined chan error
+	writable chan []string // the folders that commands may write to, once they are mounted
 	jobs     chan job
 }
 
 type job struct {
 	Request
-	streams  []int
-	writable []string
-	gVisor   *gVisor // nil if commands run on the host's kernel
+	streams []int
+	gVisor  *gVisor // nil if commands run on the host's kernel
 }
 
 func startLauncher(conn *Conn) *launcher {
-	l := &launcher{confined: make(chan error, 1), jobs: make(chan job)}
+	l := &launcher{confined: make(chan error, 1), writable: make(chan []string, 1), jobs: make(chan job)}
 	go func() {
 		runtime.LockOSThread() // for good: nothing else may run on this thread
 		l.confined <- steps(step{"drop capabilities", dropCapabilities}, step{"filter system calls", filterSyscalls})
-		next := <-l.jobs
-		fenceErr := fenceWrites(next.writable)
-		for ; ; next = <-l.jobs {
+		fenceErr := fenceWrites(<-l.writable)
+		for next := range l.jobs {
 			var reply Reply
 			var sockets []int
 			err := fenceErr

@@ -9,21 +9,21 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"albert/internal/layer"
-	"albert/internal/sandbox"
+	"albert/internal/layer/subtree"
+	"albert/internal/sandbox/inside"
 )
 
 // mountSystem looks nothing up in what it mounts. An overlay remembers only
 // what was looked up, so it is still current when the sandbox is claimed.
-func mountSystem(roots, masks []string) error {
+func mountSystem(roots, links, masks []string) error {
 	for _, root := range slices.Sorted(slices.Values(roots)) {
 		if err := showReadOnly(root, runnable, masks); err != nil && !absent(err) {
 			return fmt.Errorf("%s: %w", root, err)
 		}
 	}
 	// Roots come with their links resolved, but programs look for /bin and /etc/localtime.
-	for _, name := range layer.SystemPaths() {
-		if layer.WithinAny(name, masks) {
+	for _, name := range links {
+		if subtree.WithinAny(name, masks) {
 			continue
 		}
 		if err := copyLink(name); err != nil && !errors.Is(err, unix.EINVAL) && !absent(err) {
@@ -37,15 +37,15 @@ func mountSystem(roots, masks []string) error {
 func claim(c *Claim, forGVisor bool) error {
 	mounts := map[string]func() error{}
 	uppers := scratchDir
-	if c.Lasting.Work != "" {
-		work, err := openPath(hostDir + c.Lasting.Work)
+	if c.Work != "" {
+		work, err := openPath(hostDir + c.Work)
 		if err != nil {
 			return err
 		}
 		defer closeAll(work)
 		uppers = byDescriptor(work)
-		mounts[sandbox.ExchangeDir] = func() error { return showLasting(c.Lasting.Work+"/"+ExchangeFolder, sandbox.ExchangeDir) }
-		mounts[sandbox.StateDir] = func() error { return showLasting(c.Lasting.State, sandbox.StateDir) }
+		mounts[inside.ExchangeDir] = func() error { return showLasting(c.Work+"/"+ExchangeFolder, inside.ExchangeDir) }
+		mounts[inside.StateDir] = func() error { return showLasting(c.State, inside.StateDir) }
 	}
 	for i, root := range c.Workspaces {
 		mounts[root] = func() error { return showWorkspace(root, uppers+"/"+UpperFolder(i), c.Masks) }
@@ -61,7 +61,7 @@ func claim(c *Claim, forGVisor bool) error {
 		mounts[root] = func() error { return ifPresent(showReadOnly(root, reference, c.Masks)) }
 	}
 	if c.Cache != "" {
-		mounts[sandbox.CacheDir] = func() error { return showCache(c.Cache) }
+		mounts[inside.CacheDir] = func() error { return showCache(c.Cache) }
 	}
 	for point, dir := range c.Pinned {
 		mounts[point] = func() error {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -71,7 +71,7 @@ func bind(source, point string, flags access) error {
 
 // bindFile is bind for a point that may have to be made first.
 func bindFile(source, point string, flags access) error {
-	if err := os.MkdirAll(filepath.Dir(point), 0o755); err != nil {
+	if err := os.MkdirAll(path.Dir(point), 0o755); err != nil {
 		return err
 	}
 	if err := unix.Mknod(point, unix.S_IFREG, 0); err != nil && !errors.Is(err, fs.ErrExist) {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
-	"albert/internal/layer"
-	"albert/internal/sandbox"
+	"albert/internal/layer/subtree"
+	"albert/internal/sandbox/inside"
 	"albert/internal/sandbox/mountinfo"
 )
 
@@ -27,7 +27,7 @@ func showWorkspace(root, upper string, masks []string) error {
 	if err := errors.Join(mkdirExactly(upper, stat.Mode), unix.Mkdir(upper+".work", 0o700)); err != nil {
 		return err
 	}
-	if layer.WithinAny(root, masks) {
+	if subtree.WithinAny(root, masks) {
 		return nil
 	}
 	err := overlay(root, writable, masks, ",volatile,upperdir="+upper+",workdir="+upper+".work")
@@ -51,17 +51,17 @@ func showCache(dir string) error {
 	}
 	defer closeAll(lower)
 	options := "userxattr,volatile,lowerdir=" + byDescriptor(lower) + ",upperdir=" + upper + ",workdir=" + upper + ".work"
-	err = mountNew("overlay", rootDir+sandbox.CacheDir, writable, options)
+	err = mountNew("overlay", rootDir+inside.CacheDir, writable, options)
 	if errors.Is(err, unix.EINVAL) {
 		// Not every file system can lie under an overlay. Then each call starts with an empty cache.
-		return bind(upper+".work", rootDir+sandbox.CacheDir, writable)
+		return bind(upper+".work", rootDir+inside.CacheDir, writable)
 	}
 	return err
 }
 
 // showReadOnly shows a folder, file or link of the host. Anything else stays absent.
 func showReadOnly(name string, flags access, masks []string) error {
-	if layer.WithinAny(name, masks) {
+	if subtree.WithinAny(name, masks) {
 		return nil
 	}
 	info, err := os.Lstat(hostDir + name)
@@ -95,7 +95,7 @@ func showEntries(dir string, flags access, masks []string) error {
 		return err
 	}
 	for _, entry := range entries {
-		err := showReadOnly(filepath.Join(dir, entry.Name()), flags, masks)
+		err := showReadOnly(path.Join(dir, entry.Name()), flags, masks)
 		if err != nil && !absent(err) && !errors.Is(err, unix.EINVAL) {
 			return err
 		}
@@ -132,7 +132,7 @@ func maskLayer(root string, masks []string) (string, error) {
 	}
 	// Masks are sorted, so a masked folder comes before whatever it holds.
 	for _, mask := range masks {
-		if !layer.Within(mask, root) {
+		if !subtree.Within(mask, root) {
 			continue
 		}
 		if err := whiteOut(tree, root, mask[len(root):]); err != nil && !absent(err) {
@@ -168,7 +168,7 @@ func copyLink(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(rootDir+name), 0o755); err != nil {
+	if err := os.MkdirAll(path.Dir(rootDir+name), 0o755); err != nil {
 		return err
 	}
 	if err := os.Symlink(target, rootDir+name); !errors.Is(err, fs.ErrExist) {

@@ -8,8 +8,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"albert/internal/sandbox"
 )
 
 // Name is the guest's argv[0]. Its connection to the host is descriptor 3.
@@ -29,9 +27,12 @@ type Request struct {
 // Prepare mounts what seldom changes from call to call. Its reply carries two
 // descriptors: the scratch file system and the sandbox's /proc.
 type Prepare struct {
-	Home          string
-	System, Masks []string
-	Limits        sandbox.Limits
+	UID, GID          int
+	Home              string
+	System, Masks     []string
+	Processes, DiskMB int
+	// Links are the usual names of system paths. Those that are links are copied.
+	Links []string
 	// Runsc, if set, is the real path of the program that runs each command on gVisor.
 	Runsc string
 }
@@ -43,8 +44,9 @@ type Claim struct {
 	// System holds the toolchains that lie inside those folders.
 	System []string
 	// Pinned maps mount points to read-only folders of the host.
-	Pinned  map[string]string
-	Lasting sandbox.Lasting
+	Pinned map[string]string
+	// Work and State are the folders of a sandbox.Lasting.
+	Work, State string
 }
 
 // Run starts a command. It carries three descriptors: the standard streams.

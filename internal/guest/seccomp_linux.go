@@ -1,11 +1,9 @@
 package guest
 
 import (
-	"fmt"
-	"runtime"
-	"unsafe"
-
 	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox/seccomp"
 )
 
 // forbidden calls fail with EPERM.
@@ -40,14 +38,6 @@ const (
 
 	newNamespaces = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
 		unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP
-
-	// Offsets in struct seccomp_data, on a little-endian machine.
-	numberField, archField, firstArgument = 0, 4, 16
-
-	allow    = unix.SECCOMP_RET_ALLOW
-	refuse   = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
-	unknown  = unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)
-	noFamily = unix.SECCOMP_RET_ERRNO | uint32(unix.EAFNOSUPPORT)
 )
 
 // neededByRunsc are the calls with which runsc builds its own sandbox.
@@ -61,62 +51,18 @@ var neededByRunsc = [...]uint32{
 func filterSyscalls() error { return filterAllBut(nil) }
 
 func filterAllBut(exempt []uint32) error {
-	var arch uint32
-	switch runtime.GOARCH {
-	case "amd64":
-		arch = unix.AUDIT_ARCH_X86_64
-	case "arm64":
-		arch = unix.AUDIT_ARCH_AARCH64
-	default:
-		return fmt.Errorf("no filter for %s processors", runtime.GOARCH)
-	}
-	code := syscallFilter(arch, exempt)
-	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-func syscallFilter(arch uint32, exempt []uint32) filter {
+	allow, refuse, unknown := seccomp.Allow(), seccomp.Fail(unix.EPERM), seccomp.Fail(unix.ENOSYS)
 	// Other families, such as vsock, reach past a network namespace.
-	sockets := load(firstArgument)
-	for _, family := range []uint32{unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK} {
-		sockets = sockets.when(unix.BPF_JEQ, family, verdict(allow))
-	}
-	sockets = sockets.then(verdict(noFamily))
-
-	native := load(numberField).when(unix.BPF_JGT, newestCall, verdict(unknown))
-	for _, call := range exempt {
-		native = native.when(unix.BPF_JEQ, call, verdict(allow))
-	}
-	native = native.
-		when(unix.BPF_JEQ, unix.SYS_SOCKET, sockets).
-		when(unix.BPF_JEQ, unix.SYS_SOCKETPAIR, sockets).
-		when(unix.BPF_JEQ, unix.SYS_CLONE,
-			load(firstArgument).when(unix.BPF_JSET, newNamespaces, verdict(refuse)).then(verdict(allow)))
-	for _, call := range forbidden {
-		native = native.when(unix.BPF_JEQ, call, verdict(refuse))
-	}
-	for _, call := range missing {
-		native = native.when(unix.BPF_JEQ, call, verdict(unknown))
-	}
-	return load(archField).when(unix.BPF_JEQ, arch, native.then(verdict(allow))).then(verdict(unix.SECCOMP_RET_KILL_PROCESS))
-}
-
-// filter is a classic BPF program.
-type filter []unix.SockFilter
-
-func load(offset uint32) filter {
-	return filter{{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}}
-}
-
-func verdict(action uint32) filter { return filter{{Code: unix.BPF_RET | unix.BPF_K, K: action}} }
-
-func (f filter) then(next filter) filter { return append(f, next...) }
-
-// when runs body if the loaded value passes the test. The body must end in a
-// verdict, and be shorter than the 256 instructions that a jump can skip.
-func (f filter) when(test uint16, value uint32, body filter) filter {
-	return append(f, unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jf: uint8(len(body))}).then(body)
+	sockets := seccomp.FirstArgument().
+		WhenAny([]uint32{unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}, allow).
+		Otherwise(seccomp.Fail(unix.EAFNOSUPPORT))
+	return seccomp.Call().
+		When(unix.BPF_JGT, newestCall, unknown).
+		WhenAny(exempt, allow).
+		WhenAny([]uint32{unix.SYS_SOCKET, unix.SYS_SOCKETPAIR}, sockets).
+		When(unix.BPF_JEQ, unix.SYS_CLONE, seccomp.FirstArgument().When(unix.BPF_JSET, newNamespaces, refuse).Otherwise(allow)).
+		WhenAny(forbidden[:], refuse).
+		WhenAny(missing[:], unknown).
+		Otherwise(allow).
+		ConfineThread()
 }

@@ -5,9 +5,9 @@ import (
 	"os"
 	"strconv"
 
-	"golang.org/x/sys/unix"
+	"albert/internal/sandbox/inside"
 
-	"albert/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 // Until Claim, the guest's root is a staging area with these folders.
@@ -82,7 +82,7 @@ func mountProc() error {
 
 func mountDev() error {
 	const dev = rootDir + "/dev/"
-	for _, name := range sandbox.Devices() {
+	for _, name := range inside.Devices() {
 		if err := bindFile(hostDir+name, rootDir+name, device); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -109,12 +109,12 @@ func writeHosts() error {
 const HomeFolder = "home"
 
 func mountScratch(home string, diskMB int) error {
-	options := fmt.Sprintf("mode=700,size=%dm,nr_inodes=%d", diskMB, diskMB*sandbox.FilesPerMB)
+	options := fmt.Sprintf("mode=700,size=%dm,nr_inodes=%d", diskMB, diskMB*inside.FilesPerMB)
 	if err := mountNew("tmpfs", scratchDir, writable, options); err != nil {
 		return err
 	}
 	folders := []string{ExchangeFolder, InputFolder, "tmp", "var-tmp", "shm", HomeFolder}
-	for i, point := range sandbox.ScratchDirs(home) {
+	for i, point := range inside.ScratchDirs(home) {
 		source := scratchDir + "/" + folders[i]
 		if err := unix.Mkdir(source, 0o700); err != nil {
 			return err

@@ -18,6 +18,7 @@ const (
 	pure        = "gate and layer do no I/O"
 	shipsTests  = "no test package is linked into a binary"
 	readsSecret = "the orchestrator cannot read the quarantine"
+	startsEarly = "the guest imports only what Go initialises early"
 	staysSmall  = "forensics links no sandbox"
 )
 
@@ -44,7 +45,11 @@ var abilities = []struct {
 var pureImports = []string{
 	"bytes", "cmp", "errors", "fmt", "iter", "maps", "net/netip", "net/url", "path", "regexp", "slices", "sort", "strconv",
 	"strings", "sync", "time", "unicode", "unicode/utf8", "github.com/bmatcuk/doublestar/v4", "albert/internal/layer",
+	"albert/internal/layer/subtree",
 }
+
+// lateImports come after most libraries in Go's order of initialisation, and so would a guest that linked one.
+var lateImports = []string{"path/filepath", "regexp", "net", "os/exec"}
 
 func (u unit) within(folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(u.ImportPath+"/", "albert/"+folder+"/") })
@@ -66,6 +71,11 @@ func (u unit) violations() (found []string) {
 	}
 	if u.within("internal/forensics") && slices.Contains(u.Deps, "albert/internal/sandbox") {
 		found = append(found, u.ImportPath+": "+staysSmall)
+	}
+	for _, late := range lateImports {
+		if u.ImportPath == "albert/internal/guest" && slices.Contains(u.Deps, late) {
+			found = append(found, fmt.Sprintf("%s links %s: %s", u.ImportPath, late, startsEarly))
+		}
 	}
 	for _, file := range u.syntax {
 		ast.Inspect(file, func(node ast.Node) bool {
@@ -191,6 +201,7 @@ func TestEachRuleCatchesItsBreach(t *testing.T) {
 		{"internal/cli", `import _ "albert/internal/model/modeltest"`, shipsTests},
 		{"internal/orchestrator", `import _ "albert/internal/forensics"`, readsSecret},
 		{"internal/forensics", `import _ "albert/internal/sandbox"`, staysSmall},
+		{"internal/guest", `import _ "net"`, startsEarly},
 	} {
 		file := p.parse(t, "breach.go", "package breach; "+tc.source)
 		imported, _ := strconv.Unquote(file.Imports[0].Path.Value)

@@ -13,6 +13,7 @@ import (
 	"albert/client"
 	"albert/internal/home"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 	"albert/internal/sandbox/namespaces"
 )
 
@@ -39,7 +40,7 @@ func (r *Run) Execute(ctx context.Context, c *client.Client, arguments []string,
 	defer closeEndpoint()
 	command := sandbox.Command{
 		Argv: append([]string{plan.Program}, arguments...),
-		Env:  append(env, "HOME="+sandbox.StateDir, "PATH="+plan.Path, "ALBERT_MODEL="+plan.Models[0]),
+		Env:  append(env, "HOME="+inside.StateDir, "PATH="+plan.Path, "ALBERT_MODEL="+plan.Models[0]),
 	}
 	if err := home.WriteFile(filepath.Join(r.dir, startedFile), nil); err != nil {
 		return 0, err

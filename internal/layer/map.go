@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"albert/internal/layer/subtree"
 )
 
 // Map describes the layers. The sandbox's mounts and the file tools both
@@ -97,24 +99,16 @@ func (m Map) Under(dir string) Map {
 }
 
 // Within reports whether name is dir or lies below it. Both are clean.
-func Within(name, dir string) bool {
-	return strings.HasPrefix(name, dir) && endsElement(name, dir)
-}
+func Within(name, dir string) bool { return subtree.Within(name, dir) }
 
 // WithinAny reports whether name is one of dirs or lies below one.
-func WithinAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(name, dir) })
-}
+func WithinAny(name string, dirs []string) bool { return subtree.WithinAny(name, dirs) }
 
 // withinAnyFold ignores letter case, as some file systems do.
 func withinAnyFold(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool {
-		return len(name) >= len(dir) && endsElement(name, dir) && strings.EqualFold(name[:len(dir)], dir)
+		return len(name) >= len(dir) && Within(name, name[:len(dir)]) && strings.EqualFold(name[:len(dir)], dir)
 	})
-}
-
-func endsElement(name, dir string) bool {
-	return dir != "" && (len(name) == len(dir) || name[len(dir)] == '/' || dir == "/")
 }
 
 // InGit reports whether name is a .git, in any letter case, or lies below one.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"albert/internal/sandbox/inside"
 )
 
 // SystemPath is where commands are looked for after the owner's toolchains.
@@ -16,7 +18,7 @@ func Environment(home string, system, extra []string) []string {
 	env := []string{
 		"HOME=" + home,
 		"PATH=" + SystemPath,
-		"ALBERT_EXCHANGE=" + ExchangeDir,
+		"ALBERT_EXCHANGE=" + inside.ExchangeDir,
 		"LC_CTYPE=C.UTF-8",
 		"TERM=dumb",
 		"GIT_OPTIONAL_LOCKS=0",        // .git is read-only
@@ -48,14 +50,4 @@ func setVariable(env []string, pair string) []string {
 	name, _, _ := strings.Cut(pair, "=")
 	env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") })
 	return append(env, pair)
-}
-
-// ScratchDirs lists where a command can write outside the workspaces.
-func ScratchDirs(home string) []string {
-	return []string{ExchangeDir, InputDir, "/tmp", "/var/tmp", "/dev/shm", home}
-}
-
-// Devices lists the only devices of the host that a sandbox has.
-func Devices() []string {
-	return []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
 }

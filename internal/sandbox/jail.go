@@ -2,16 +2,12 @@ package sandbox
 
 import "os"
 
-// StateDir shows Lasting.State. It is not at the path of the owner's home
-// folder, so that nothing is ever mounted below what a program left there.
-const StateDir = "/sandbox/state"
-
 // Lasting names two folders of Albert's own, by their real paths, whose content
 // outlasts the sandbox. The disk limit does not cover them.
 type Lasting struct {
-	// Work must be empty. It takes what is written to the workspaces and ExchangeDir.
+	// Work must be empty. It takes what is written to the workspaces and inside.ExchangeDir.
 	Work string
-	// State is shown, writable, at StateDir.
+	// State is shown, writable, at inside.StateDir.
 	State string
 }
 

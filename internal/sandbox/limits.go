@@ -3,6 +3,8 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
+
+	"albert/internal/sandbox/inside"
 )
 
 // Limits bound one sandbox. Zero takes the default.
@@ -23,9 +25,6 @@ func (l Limits) WithDefaults() Limits {
 	}
 }
 
-// FilesPerMB sets how many files fit within the disk limit.
-const FilesPerMB = 128
-
 // MemoryPassed is the error for the memory limit.
 func (l Limits) MemoryPassed() error { return &LimitError{Memory, fmt.Sprintf("%d MB", l.MemoryMB)} }
 
@@ -36,7 +35,7 @@ func (l Limits) ProcessesPassed() error {
 
 // DiskPassed is the error for the disk limit.
 func (l Limits) DiskPassed() error {
-	return &LimitError{Disk, fmt.Sprintf("%d MB or %d files", l.DiskMB, l.DiskMB*FilesPerMB)}
+	return &LimitError{Disk, fmt.Sprintf("%d MB or %d files", l.DiskMB, l.DiskMB*inside.FilesPerMB)}
 }
 
 // Resource is something of which a command may use only so much.

@@ -16,18 +16,6 @@ import (
 // ErrUnavailable means that no program can run. The error that wraps it names the fix.
 var ErrUnavailable = errors.New("no working sandbox, so no program can run")
 
-// Folders that every sandbox has.
-const (
-	// ExchangeDir mirrors the owner's paths: what is written there comes back
-	// as a proposal. Commands find it in $ALBERT_EXCHANGE.
-	ExchangeDir = "/sandbox/exchange"
-	// InputDir holds what CopyIn was given.
-	InputDir = "/sandbox/input"
-)
-
-// CacheDir shows Spec.Cache, if there is one.
-const CacheDir = "/sandbox/cache"
-
 // Backend makes sandboxes. It is safe for concurrent use.
 type Backend interface {
 	Name() string
@@ -43,7 +31,7 @@ type Spec struct {
 	Mounts workspace.Mounts
 	Limits Limits
 	// Cache is an optional folder of Albert's own, which must not change while a
-	// command runs. Commands see it at CacheDir, and write to a copy.
+	// command runs. Commands see it at inside.CacheDir, and write to a copy.
 	Cache string
 	// Pinned maps places under /sandbox to folders of Albert's own, given by
 	// their real paths, which commands can read and run but not change.
@@ -64,12 +52,12 @@ type Sandbox interface {
 	// the caller's to close. It is a file because the guest links this package,
 	// and would start later if it had to wait for package net.
 	Listen() (socket *os.File, port int, err error)
-	// CopyIn puts a file under InputDir.
+	// CopyIn puts a file under inside.InputDir.
 	CopyIn(name string, content io.Reader) error
 	// CopyOut returns what the commands wrote, unchecked. No command runs
 	// afterwards. The content can be read until Destroy.
 	CopyOut() (change.Set, error)
-	// CopyOutCache is CopyOut for CacheDir, whose root the paths call "/". It
+	// CopyOutCache is CopyOut for inside.CacheDir, whose root the paths call "/". It
 	// may follow CopyOut.
 	CopyOutCache() ([]change.Change, error)
 	// LeftInHome names a few of the files that commands wrote under $HOME, outside

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// WriteInput is CopyIn for a back end whose InputDir is folder, below scratch.
+// WriteInput is CopyIn for a back end whose inside.InputDir is folder, below scratch.
 func WriteInput(scratch *os.Root, folder, name string, content io.Reader) (size int64, err error) {
 	input, err := scratch.OpenRoot(folder)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"albert/internal/layer"
+	"albert/internal/sandbox/inside"
 	"albert/internal/sandbox/mountinfo"
 	"albert/internal/workspace"
 )
@@ -74,9 +75,9 @@ func ruleFor(point string, declared map[string]mountRule, home string) (rule mou
 		return mountRule{"proc", "ro nosuid nodev noexec"}, true
 	case point == "/dev/pts":
 		return mountRule{"devpts", "nosuid noexec"}, true
-	case slices.Contains(ScratchDirs(home), point):
+	case slices.Contains(inside.ScratchDirs(home), point):
 		return mountRule{"tmpfs", "nosuid nodev"}, true
-	case slices.Contains(Devices(), point), layer.Within(point, "/proc"):
+	case slices.Contains(inside.Devices(), point), layer.Within(point, "/proc"):
 		return mountRule{"", "ro nosuid noexec"}, true
 	default:
 		return mountRule{}, false

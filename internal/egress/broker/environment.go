@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 )
 
 // bundleFile holds the certificates that the sandbox's programs trust.
@@ -25,7 +25,7 @@ func (p *proxy) environment(port int) (env []string) {
 		// Then loopback can only mean the command's own servers.
 		set("localhost,127.0.0.1,::1", "NO_PROXY", "no_proxy")
 	}
-	set(sandbox.InputDir+"/"+bundleFile, "SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
+	set(inside.InputDir+"/"+bundleFile, "SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
 		"REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO", "AWS_CA_BUNDLE")
 	if p.authority != nil {
 		set(p.authority.fingerprint(), "ALBERT_PROXY_SPKI") // for Chromium, which reads no bundle

@@ -32,10 +32,10 @@ func Self() (Child, bool) {
 
 // Serve confines this process, does the work, and exits. Only the work may read
 // standard input.
-func (c Child) Serve(work func() error) { c.serve(work) }
+func (c Child) Serve(work func() error) { c.serve(work, false) }
 
-func (c Child) serve(work func() error, calls ...string) {
-	if err := confine(c.MemoryMB, c.cpuSeconds, calls...); err != nil {
+func (c Child) serve(work func() error, listens bool) {
+	if err := confine(c.MemoryMB, c.cpuSeconds, listens); err != nil {
 		fmt.Fprint(os.Stderr, err)
 		os.Exit(exitUnconfined)
 	}

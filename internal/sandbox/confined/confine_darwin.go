@@ -20,16 +20,16 @@ func prepareChild() (binary string, err error) {
 	return os.Executable()
 }
 
-// confine leaves this process the descriptors that it has. Only a listener
-// asks for calls, and may then take connections.
-func confine(_, cpuSeconds int, calls ...string) error {
+// confine leaves this process the descriptors that it has. One that listens
+// may also take connections.
+func confine(_, cpuSeconds int, listens bool) error {
 	for resource, limit := range map[int]int{unix.RLIMIT_CPU: cpuSeconds, unix.RLIMIT_CORE: 0} {
 		if err := unix.Setrlimit(resource, &unix.Rlimit{Cur: uint64(limit), Max: uint64(limit)}); err != nil {
 			return fmt.Errorf("set a resource limit: %w", err)
 		}
 	}
 	profile := libsystem.DenyAll + `(allow signal (target self)) (allow sysctl-read (sysctl-name-prefix "hw."))`
-	if len(calls) > 0 {
+	if listens {
 		profile += `(allow network-inbound (local tcp "*:*"))`
 	}
 	if err := libsystem.Confine(profile); err != nil {

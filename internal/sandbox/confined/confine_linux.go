@@ -5,8 +5,9 @@ import (
 	"math"
 	"os"
 
-	seccomp "github.com/elastic/go-seccomp-bpf"
 	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox/seccomp"
 )
 
 // prepareChild keeps descriptors that this process inherited from reaching the
@@ -20,7 +21,7 @@ func prepareChild() (binary string, err error) {
 
 // confine leaves this process its memory, its clock and its three pipes. That
 // holds even if its input takes it over.
-func confine(memoryMB, cpuSeconds int, calls ...string) error {
+func confine(memoryMB, cpuSeconds int, listens bool) error {
 	const runtimeHeadroom = 1 << 30
 	statm, err := os.ReadFile("/proc/self/statm")
 	if err != nil {
@@ -39,34 +40,34 @@ func confine(memoryMB, cpuSeconds int, calls ...string) error {
 			return fmt.Errorf("set a resource limit: %w", err)
 		}
 	}
-	return seccomp.LoadFilter(seccomp.Filter{NoNewPrivs: true, Flag: seccomp.FilterFlagTSync, Policy: policy(calls...)})
+	if err := policy(listens).ConfineProcess(); err != nil {
+		return fmt.Errorf("filter system calls: %w", err)
+	}
+	return nil
 }
 
 // limitMemory has nothing to do, since confine has the kernel do it.
 func limitMemory(*os.Process, int) (stop func()) { return func() {} }
 
-// policy allows what the Go runtime needs to compute, and the given calls.
-func policy(calls ...string) seccomp.Policy {
-	return seccomp.Policy{
-		DefaultAction: seccomp.ActionErrno,
-		Syscalls: []seccomp.SyscallGroup{{
-			// A filter cannot read clone3's flags. On this answer libc uses clone.
-			Action: seccomp.ActionErrno | seccomp.Action(unix.ENOSYS),
-			Names:  []string{"clone3"},
-		}, {
-			Action: seccomp.ActionAllow,
-			Names: append([]string{
-				"read", "write", "exit", "exit_group",
-				"brk", "mmap", "munmap", "mprotect", "madvise",
-				"futex", "sched_yield", "nanosleep", "clock_nanosleep", "restart_syscall",
-				"epoll_create1", "epoll_ctl", "epoll_pwait", "eventfd2",
-				"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
-				"getpid", "gettid", "set_robust_list", "rseq",
-				"clock_gettime", "gettimeofday", "getrandom",
-			}, calls...),
-			NamesWithCondtions: []seccomp.NameWithConditions{
-				{Name: "clone", Conditions: seccomp.ArgumentConditions{{Argument: 0, Operation: seccomp.BitsSet, Value: unix.CLONE_THREAD}}},
-			},
-		}},
+// policy allows what the Go runtime needs to compute, and a listener to take connections.
+func policy(listens bool) seccomp.Filter {
+	allow, refuse := seccomp.Allow(), seccomp.Fail(unix.EPERM)
+	calls := []uint32{
+		unix.SYS_READ, unix.SYS_WRITE, unix.SYS_EXIT, unix.SYS_EXIT_GROUP,
+		unix.SYS_BRK, unix.SYS_MMAP, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MADVISE,
+		unix.SYS_FUTEX, unix.SYS_SCHED_YIELD, unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_RESTART_SYSCALL,
+		unix.SYS_EPOLL_CREATE1, unix.SYS_EPOLL_CTL, unix.SYS_EPOLL_PWAIT, unix.SYS_EVENTFD2,
+		unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_SIGALTSTACK,
+		unix.SYS_GETPID, unix.SYS_GETTID, unix.SYS_SET_ROBUST_LIST, unix.SYS_RSEQ,
+		unix.SYS_CLOCK_GETTIME, unix.SYS_GETTIMEOFDAY, unix.SYS_GETRANDOM,
 	}
+	if listens {
+		calls = append(calls, unix.SYS_ACCEPT4, unix.SYS_GETSOCKNAME, unix.SYS_SHUTDOWN, unix.SYS_CLOSE)
+	}
+	return seccomp.Call().
+		WhenAny(calls, allow).
+		// A filter cannot read clone3's flags. On this answer libc uses clone.
+		When(unix.BPF_JEQ, unix.SYS_CLONE3, seccomp.Fail(unix.ENOSYS)).
+		When(unix.BPF_JEQ, unix.SYS_CLONE, seccomp.FirstArgument().When(unix.BPF_JSET, unix.CLONE_THREAD, allow).Otherwise(refuse)).
+		Otherwise(refuse)
 }

@@ -35,7 +35,7 @@ func escapes(decoy string) (worked []string) {
 	if err != nil {
 		return []string{err.Error()}
 	}
-	if err := confine(32, 10, listenerCalls()...); err != nil {
+	if err := confine(32, 10, true); err != nil {
 		return []string{err.Error()}
 	}
 	second := func(_ any, err error) error { return err }

@@ -51,7 +51,5 @@ func (c Child) ServeListener(work func(net.Listener) error) {
 			return err
 		}
 		return work(listener)
-	}, listenerCalls()...)
+	}, true)
 }
-
-func listenerCalls() []string { return []string{"accept4", "getsockname", "shutdown", "close"} }

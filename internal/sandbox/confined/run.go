@@ -79,7 +79,7 @@ func Run(ctx context.Context, name string, input io.Reader, limits Limits) ([]by
 func command(ctx context.Context, name string, limits Limits) (*exec.Cmd, error) {
 	if _, ok := Self(); ok {
 		// A test binary that does not serve its children would start them for ever.
-		return nil, errors.New("this process is a child that nothing served: call guest.Main first")
+		return nil, errors.New("this process is a child that nothing served: call parser.Main first")
 	}
 	self, err := prepareChild()
 	if err != nil {

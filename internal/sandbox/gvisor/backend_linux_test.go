@@ -18,6 +18,7 @@ import (
 
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/gvisor/gvisortest"
+	"albert/internal/sandbox/inside"
 	"albert/internal/sandbox/namespaces"
 	"albert/internal/sandbox/sandboxtest"
 )
@@ -171,7 +172,7 @@ func TestPinnedAndLasting(t *testing.T) {
 	})
 	// The overlay leaves a folder that only its owner's chmod opens.
 	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", kept.Lasting.Work).Run() })
-	sh(t, box, "/sandbox/tool/hello | tee made >"+sandbox.StateDir+"/note; ! touch /sandbox/tool/new")
+	sh(t, box, "/sandbox/tool/hello | tee made >"+inside.StateDir+"/note; ! touch /sandbox/tool/new")
 	must(t, box.Destroy())
 	if note, err := os.ReadFile(kept.Lasting.State + "/note"); string(note) != "hello\n" {
 		t.Errorf("the state holds %q, %v", note, err)

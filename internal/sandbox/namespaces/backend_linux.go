@@ -14,6 +14,8 @@ import (
 const (
 	// spareDelay lets a short command's step finish before the next guest's start competes with it.
 	spareDelay = 7 * time.Millisecond
+	// haste is a pace of calls at which a delayed guest would come too late.
+	haste = 3 * spareDelay
 	// spareLife is how long a guest waits. Beside a longer pause, starting one costs little.
 	spareLife = 10 * time.Second
 )
@@ -47,8 +49,9 @@ type backend struct {
 	spareLife  time.Duration
 	expiry     *time.Timer // drops the spare
 
-	mu    sync.Mutex // guards spare, and orders guests.Go before guests.Wait
-	spare *process
+	mu       sync.Mutex // guards the fields below, and orders guests.Go before guests.Wait
+	spare    *process
+	refilled time.Time
 }
 
 func (*backend) Name() string { return name }
@@ -62,15 +65,9 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 	if err != nil {
 		return nil, err
 	}
-	asked := time.Now()
 	p, err := b.take(ctx, base)
 	if err != nil {
 		return nil, err
-	}
-	// A caller who had to wait is outrunning the guests, so the next one starts at once.
-	delay := spareDelay
-	if time.Since(asked) > time.Millisecond/10 {
-		delay = 0
 	}
 	box := &box{process: p, workspaces: claim.Workspaces, since: change.Now()}
 	defer sandbox.EndWith(ctx, 0, p.end)()
@@ -78,7 +75,7 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 		p.end(err)
 		return nil, err
 	}
-	b.refill(base, delay)
+	b.refill(base)
 	if base.Runsc != "" {
 		return gVisorBox{box}, nil
 	}
@@ -115,13 +112,17 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 	}
 }
 
-func (b *backend) refill(base base, delay time.Duration) {
+func (b *backend) refill(base base) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.noSpare || b.spare != nil || b.life.Err() != nil {
 		return
 	}
-	b.spare = b.start(base, delay)
+	delay := spareDelay
+	if time.Since(b.refilled) < haste {
+		delay = 0
+	}
+	b.spare, b.refilled = b.start(base, delay), time.Now()
 	b.expiry.Reset(b.spareLife)
 }
 

@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"testing"
 
-	"albert/internal/guest"
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/parser"
 	"albert/internal/sandbox/sandboxtest"
 )
 
@@ -16,7 +16,7 @@ import (
 const childVariable = "NAMESPACES_TEST_CHILD"
 
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	sandboxtest.Main()
 	os.Exit(m.Run())
 }

@@ -17,6 +17,7 @@ import (
 // base is what a spare guest was prepared from. It serves only an equal one.
 type base struct {
 	guest.Prepare
+	Limits sandbox.Limits
 	// versions tells when a system path was replaced under the waiting guest.
 	versions []version
 }
@@ -42,9 +43,10 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 		return base{}, guest.Claim{}, err
 	}
 
-	b := base{Prepare: guest.Prepare{
-		Home:   scratchHome(m.System),
-		Limits: spec.Limits.WithDefaults(),
+	limits := spec.Limits.WithDefaults()
+	b := base{Limits: limits, Prepare: guest.Prepare{
+		UID: os.Getuid(), GID: os.Getgid(), Home: scratchHome(m.System),
+		Processes: limits.Processes, DiskMB: limits.DiskMB, Links: layer.SystemPaths(),
 	}}
 	var inner []string
 	declared := slices.Concat(m.Workspaces, m.References)
@@ -72,7 +74,8 @@ func plan(spec sandbox.Spec, albertHome string) (base, guest.Claim, error) {
 	return b, guest.Claim{
 		Cache:      cache,
 		Pinned:     spec.Pinned,
-		Lasting:    spec.Lasting,
+		Work:       spec.Lasting.Work,
+		State:      spec.Lasting.State,
 		Dir:        cmp.Or(m.Dir, "/tmp"),
 		Workspaces: slices.Compact(slices.Sorted(slices.Values(m.Workspaces))),
 		References: m.References,

@@ -73,29 +73,35 @@ func (p *process) spawn() (*os.Process, error) {
 		return nil, errors.Join(err, p.conn.Close())
 	}
 	defer null.Close()
-	uid, gid := os.Getuid(), os.Getgid()
 	child, err := os.StartProcess("/proc/self/exe", []string{guest.Name}, &os.ProcAttr{
 		Dir:   "/",
 		Env:   []string{"GOMAXPROCS=2"},
 		Files: []*os.File{null, null, null, theirs},
 		Sys: &syscall.SysProcAttr{
 			Setsid: true,
-			Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
-				unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
-			// The owner keeps their own ids; otherwise git would distrust its index.
-			UidMappings: []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}},
-			// These count only inside the new namespaces: for set-up, and for the overlays' own work.
-			AmbientCaps: []uintptr{
-				unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP,
-				unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN, unix.CAP_FSETID,
-			},
+			// Left to map the ids, Go would copy this process's page tables, and each page
+			// written afterwards would fault. So this is a vfork, and the guest maps them.
+			Cloneflags: unix.CLONE_VFORK | unix.CLONE_VM | unix.CLONE_NEWUSER | unix.CLONE_NEWNS |
+				unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
+			AmbientCaps: capabilities(),
 		},
 	})
 	if err != nil {
 		return nil, errors.Join(err, p.conn.Close())
 	}
 	return child, nil
+}
+
+// capabilities count only inside the new namespaces: for set-up, and for the overlays' own work.
+func capabilities() []uintptr {
+	needed := []uintptr{
+		unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP,
+		unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN, unix.CAP_FSETID,
+	}
+	if os.Getuid() == 0 {
+		return append(needed, unix.CAP_SETFCAP) // the kernel asks for it to map root's id
+	}
+	return needed
 }
 
 func (p *process) prepare() error {

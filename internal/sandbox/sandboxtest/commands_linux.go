@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 )
 
 func commandCases() []testCase {
@@ -60,8 +61,8 @@ func missingProgram(f *fixture) {
 func copyIn(f *fixture) {
 	box := f.create()
 	f.must(box.CopyIn("mail/one.txt", strings.NewReader("hello")))
-	f.equal(f.in(box, "cat "+sandbox.InputDir+"/mail/one.txt"), "hello")
-	f.in(box, `ln -s "$1" `+sandbox.InputDir+"/link", f.docs)
+	f.equal(f.in(box, "cat "+inside.InputDir+"/mail/one.txt"), "hello")
+	f.in(box, `ln -s "$1" `+inside.InputDir+"/link", f.docs)
 	for _, name := range []string{"../out", f.docs + "/out", "link/out"} {
 		if box.CopyIn(name, strings.NewReader("x")) == nil {
 			f.Errorf("CopyIn took %q", name)

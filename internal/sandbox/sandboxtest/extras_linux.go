@@ -9,6 +9,7 @@ import (
 
 	"albert/internal/change"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 )
 
 func extraCases() []testCase {
@@ -40,7 +41,7 @@ func cache(f *fixture) {
 	box, err := f.backend.Create(f.Context(), sandbox.Spec{Mounts: f.mounts(), Cache: dir})
 	f.must(err)
 	f.Cleanup(func() { f.must(box.Destroy()) })
-	f.equal(f.in(box, "cd "+sandbox.CacheDir+"; cat kept; echo new >kept; ls -A "+f.albert+" 2>/dev/null; true"), "old")
+	f.equal(f.in(box, "cd "+inside.CacheDir+"; cat kept; echo new >kept; ls -A "+f.albert+" 2>/dev/null; true"), "old")
 
 	set, err := box.CopyOut()
 	f.must(err)

@@ -14,6 +14,7 @@ import (
 	"albert/internal/change"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 )
 
 type box struct {
@@ -51,7 +52,7 @@ func (b *box) fill() (err error) {
 	if b.root, err = os.OpenRoot(b.call.root()); err != nil {
 		return err
 	}
-	b.mirror, b.since, b.before = newMirror(b.layout, b.call), change.Now(), map[string]*entry{sandbox.CacheDir: {}}
+	b.mirror, b.since, b.before = newMirror(b.layout, b.call), change.Now(), map[string]*entry{inside.CacheDir: {}}
 	if err := b.copyFolders(); err != nil {
 		return fmt.Errorf("copy the workspace for the sandbox: %w", err)
 	}
@@ -97,7 +98,7 @@ func (b *box) copyFolders() error {
 	if err != nil {
 		return err
 	}
-	return copyTo(sandbox.CacheDir, cache, newCopier(b.life, b.layout, b.mirror))
+	return copyTo(inside.CacheDir, cache, newCopier(b.life, b.layout, b.mirror))
 }
 
 func (b *box) CopyIn(name string, content io.Reader) error {
@@ -107,7 +108,7 @@ func (b *box) CopyIn(name string, content io.Reader) error {
 		return err
 	}
 	q := quota{limitMB: b.Limits.DiskMB}
-	size, err := sandbox.WriteInput(b.root, relative(sandbox.InputDir), name, io.LimitReader(content, int64(q.limitMB)<<20+1))
+	size, err := sandbox.WriteInput(b.root, relative(inside.InputDir), name, io.LimitReader(content, int64(q.limitMB)<<20+1))
 	if err := errors.Join(err, q.take(size)); err != nil {
 		return fmt.Errorf("copy %q into the sandbox: %w", name, err)
 	}
@@ -132,7 +133,7 @@ func (b *box) CopyOut() (change.Set, error) {
 		}
 	}
 	d.propose = true
-	if err := d.tree(sandbox.ExchangeDir, "", &entry{}); err != nil {
+	if err := d.tree(inside.ExchangeDir, "", &entry{}); err != nil {
 		return change.Set{}, err
 	}
 	return change.Set{Changes: d.changes, Since: b.since}, nil
@@ -146,7 +147,7 @@ func (b *box) CopyOutCache() ([]change.Change, error) {
 	}
 	d := b.differ()
 	d.verbatim = true
-	if err := d.tree(sandbox.CacheDir, "", b.before[sandbox.CacheDir]); err != nil {
+	if err := d.tree(inside.CacheDir, "", b.before[inside.CacheDir]); err != nil {
 		return nil, err
 	}
 	return d.changes, nil

@@ -9,6 +9,7 @@ import (
 
 	"albert/internal/layer"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 )
 
 // access is what a command can do at a place, from most to least.
@@ -59,7 +60,7 @@ func newLayout(spec sandbox.Spec, albertHome string) (layout, error) {
 func (l layout) dir() string { return cmp.Or(l.Mounts.Dir, "/tmp") }
 
 func (l layout) scratch() []string {
-	return []string{l.home, "/tmp", "/var/tmp", sandbox.ExchangeDir, sandbox.InputDir, sandbox.CacheDir}
+	return []string{l.home, "/tmp", "/var/tmp", inside.ExchangeDir, inside.InputDir, inside.CacheDir}
 }
 
 // links maps places in the mirror to what is read where it lies, so that

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 )
 
 // Seatbelt limits nothing, so Albert measures.
@@ -25,7 +26,7 @@ type quota struct {
 
 func (q *quota) take(size int64) error {
 	q.files++
-	if limit := int64(q.limitMB) << 20; size > limit-q.bytes || q.files > q.limitMB*sandbox.FilesPerMB {
+	if limit := int64(q.limitMB) << 20; size > limit-q.bytes || q.files > q.limitMB*inside.FilesPerMB {
 		return sandbox.Limits{DiskMB: q.limitMB}.DiskPassed()
 	}
 	q.bytes += size

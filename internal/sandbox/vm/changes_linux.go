@@ -12,6 +12,7 @@ import (
 
 	"albert/internal/change"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/inside"
 	"albert/internal/sandbox/vm/wire"
 	"albert/internal/workspace"
 )
@@ -149,7 +150,7 @@ func (c *collector) admit(next wire.Change) error {
 		return fmt.Errorf("it changed more than %d paths", change.MaxPaths)
 	case c.names > maxNames:
 		return fmt.Errorf("its paths are longer than %d MB in all", maxNames>>20)
-	case len(c.changes) >= c.limits.DiskMB*sandbox.FilesPerMB, next.Size > int64(c.limits.DiskMB)<<20-c.content:
+	case len(c.changes) >= c.limits.DiskMB*inside.FilesPerMB, next.Size > int64(c.limits.DiskMB)<<20-c.content:
 		return c.limits.DiskPassed()
 	case !c.isPossible(next):
 		return fmt.Errorf("%w: no command could have made the change to %q", wire.ErrViolation, tame(next.Path, 200))

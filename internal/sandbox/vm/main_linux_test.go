@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"albert/internal/guest"
 	"albert/internal/guest/vmguest"
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/parser"
 	"albert/internal/sandbox/sandboxtest"
 )
 
@@ -24,7 +24,7 @@ const standInName = "vm-stand-in"
 var must = hometest.Must
 
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	sandboxtest.Main()
 	if os.Args[0] == standInName {
 		fmt.Fprintln(os.Stderr, standIn())

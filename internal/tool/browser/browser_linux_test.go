@@ -17,9 +17,9 @@ import (
 	chromium "albert/internal/browser"
 	"albert/internal/egress/broker"
 	"albert/internal/gate"
-	"albert/internal/guest"
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox/namespaces"
+	"albert/internal/sandbox/parser"
 	"albert/internal/tool"
 	"albert/internal/tool/web"
 	"albert/internal/workspace/workspacetest"
@@ -27,7 +27,7 @@ import (
 
 // TestMain has the proxy trust the certificate that all test servers share.
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	server := httptest.NewTLSServer(nil)
 	server.Close()
 	file, err := os.CreateTemp("", "roots")

@@ -1,8 +1,8 @@
 package shell
 
 import (
-	"albert/internal/sandbox"
 	"albert/internal/sandbox/buildcache"
+	"albert/internal/sandbox/inside"
 	"albert/internal/workspace"
 )
 
@@ -21,9 +21,9 @@ func (s shell) borrowCache(mounts workspace.Mounts, n network) (*buildcache.Shel
 }
 
 func cacheEnvironment(n *network) []string {
-	env := []string{"XDG_CACHE_HOME=" + sandbox.CacheDir, "npm_config_cache=" + sandbox.CacheDir + "/npm", "npm_config_logs_dir=/tmp/npm-logs"}
+	env := []string{"XDG_CACHE_HOME=" + inside.CacheDir, "npm_config_cache=" + inside.CacheDir + "/npm", "npm_config_logs_dir=/tmp/npm-logs"}
 	if n.granted() {
-		return append(env, "GOMODCACHE="+sandbox.CacheDir+"/go-mod") // the owner's is read-only
+		return append(env, "GOMODCACHE="+inside.CacheDir+"/go-mod") // the owner's is read-only
 	}
 	return append(env, "npm_config_fetch_retries=0") // or npm waits 70 s for a network that will not come
 }

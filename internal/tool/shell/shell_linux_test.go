@@ -13,18 +13,18 @@ import (
 
 	"albert/internal/egress/broker"
 	"albert/internal/gate"
-	"albert/internal/guest"
 	"albert/internal/layer"
 	"albert/internal/sandbox"
 	"albert/internal/sandbox/buildcache"
 	"albert/internal/sandbox/namespaces"
+	"albert/internal/sandbox/parser"
 	"albert/internal/secret"
 	"albert/internal/tool"
 	"albert/internal/workspace"
 )
 
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	defer trustTestServers()()
 	m.Run()
 }

@@ -7,14 +7,14 @@ import (
 	"syscall"
 
 	"albert/internal/cli"
-	"albert/internal/guest"
+	"albert/internal/sandbox/parser"
 )
 
 // skew has the runtime add the eight bytes at seconds to each reading of the wall clock.
 func skew(seconds *byte)
 
 func main() {
-	guest.Main()
+	parser.Main()
 	if file, err := os.Open(os.Getenv("SKEW_FILE")); err == nil {
 		shared, err := syscall.Mmap(int(file.Fd()), 0, 8, syscall.PROT_READ, syscall.MAP_SHARED)
 		if err != nil {

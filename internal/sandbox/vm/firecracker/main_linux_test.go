@@ -9,16 +9,16 @@ import (
 	"testing"
 	"time"
 
-	"albert/internal/guest"
 	"albert/internal/home/hometest"
 	"albert/internal/sandbox/javascript"
+	"albert/internal/sandbox/parser"
 	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/sandbox/vm"
 	"albert/internal/sandbox/vm/image"
 )
 
 func TestMain(m *testing.M) {
-	guest.Main()
+	parser.Main()
 	sandboxtest.Main()
 	playFirecracker()
 	os.Exit(m.Run())
