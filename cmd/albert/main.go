@@ -1,3 +1,6 @@
+// Albert listens on loopback, where multipath TCP only costs time.
+//go:debug multipathtcp=0
+
 // Command albert is a personal agent that you can hand your files to.
 package main
 

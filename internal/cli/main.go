@@ -24,7 +24,7 @@ func Main(args []string) int {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	root := a.rootCommand()
+	root := a.commandsFor(args)
 	if asksForCompletion(args) {
 		teachCompletion(root)
 	}
@@ -55,7 +55,18 @@ func (a *app) report(err error) int {
 	return 1
 }
 
-func (a *app) rootCommand() *cobra.Command {
+// commandsFor spares the two commands that are waited for most the making of all the others.
+func (a *app) commandsFor(args []string) *cobra.Command {
+	quick := map[string]func() *cobra.Command{"ask": a.askCommand, "serve": a.serveCommand}
+	if len(args) == 0 || quick[args[0]] == nil {
+		return a.rootCommand()
+	}
+	root := a.bareRoot()
+	root.AddCommand(quick[args[0]]())
+	return root
+}
+
+func (a *app) bareRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "albert",
@@ -78,6 +89,11 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.SetFlagErrorFunc(misuse)
+	return root
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := a.bareRoot()
 	section := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"albert/internal/agent"
 	"albert/internal/alert"
 	"albert/internal/approval"
@@ -84,10 +86,15 @@ func (o *Orchestrator) build(c *core) (err error) {
 	if c.registry, err = registry.Parse(c.sealed.Files.Tools); err != nil {
 		return err
 	}
-	if c.layers, err = c.sealed.Layers(); err != nil {
+	var resolving errgroup.Group
+	resolving.Go(func() (err error) {
+		c.layers, err = c.sealed.Layers()
+		return err
+	})
+	if err := errors.Join(c.openStorage(), resolving.Wait()); err != nil {
 		return err
 	}
-	if err := c.openStorage(); err != nil {
+	if err := cmp.Or(c.sealed.TakeNotes(c.recordNote), c.recordSeal()); err != nil {
 		return err
 	}
 	if c.dispatcher, err = c.newDispatcher(); err != nil {
@@ -136,7 +143,7 @@ func (c *core) openStorage() (err error) {
 	c.closers = append(c.closers, c.audit.Close)
 	c.witness.Path, c.db.Witness = c.path(home.Clock), &c.witness
 	c.meter = &usage.Meter{DB: c.db, Budget: c.sealed.Config.DailyTokens}
-	return cmp.Or(c.sealed.TakeNotes(c.recordNote), c.recordSeal())
+	return nil
 }
 
 // recordSeal logs the sealed files whenever they differ from the last start's,
