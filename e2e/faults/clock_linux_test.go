@@ -170,6 +170,9 @@ func TestAWrongClockDeletesNothing(t *testing.T) {
 	a.Write("plan.md", "mine")
 	turn := a.Ask(write("plan.md", "the agent's"), write(filepath.Join(a.User, "letter"), "Dear Bob"), Use("remember", "text", "The door is blue."))
 	WantOutcomes(t, turn, "done proposed done")
+	shelf := filepath.Join(a.Home, "cache", "build", "shelf")
+	built := a.Write(filepath.Join(shelf, "object"), "x")
+	a.Write(shelf+".size", "1")
 	a.Serve()
 	keptAt := func(ahead time.Duration) {
 		set(ahead)
@@ -186,6 +189,7 @@ func TestAWrongClockDeletesNothing(t *testing.T) {
 		keptAt(ahead)
 		keptAt(0)
 		Want(t, fmt.Sprint("the changes, proposals and memories after ", ahead), kept(), "1 1 1")
+		Want(t, "the build cache", a.Read(built), "x")
 	}
 	a.Run("undo")
 	Want(t, "the file", a.Read("plan.md"), "mine")
@@ -194,6 +198,7 @@ func TestAWrongClockDeletesNothing(t *testing.T) {
 	keptAt(402 * day)
 	keptAt(0)
 	Want(t, "the same after the clock stayed ahead", kept(), "0 0 0")
+	Want(t, "the build cache", a.Read(built), Absent)
 	a.Run("audit", "verify")
 }
 
