@@ -132,7 +132,7 @@ func (p *pack) save(path string) (err error) {
 	if p.label.kind == spareCopies {
 		write = p.writeContents
 	}
-	p.label.size, err = writePack(path, func(out io.Writer) (int64, error) { return write(out, p.pick) }, p.label.kind != spareCopies)
+	p.label.size, err = writePack(path, func(out packWriter) (int64, error) { return write(out, p.pick) }, p.label.kind != spareCopies)
 	return err
 }
 

@@ -138,7 +138,7 @@ func (r *record) replaceIn(path string) error {
 		return err
 	}
 	var tail strings.Builder
-	size, err := r.write(&tail, func(*step) (source, state) { return nil, state{} })
+	size, err := r.encode(&tail)
 	if err != nil {
 		return err
 	}

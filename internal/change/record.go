@@ -49,13 +49,13 @@ func newContent(s *step) (source, state) {
 }
 
 // writePack makes a file in the journal and returns its size.
-func writePack(path string, fill func(out io.Writer) (int64, error), durable bool) (int64, error) {
+func writePack(path string, fill func(out packWriter) (int64, error), durable bool) (int64, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // a name in the journal
 	if err != nil {
 		return 0, failure(path, err)
 	}
 	defer file.Close() //nolint:errcheck // Sync, or the hash of each copy, tells what Close could
-	out := bufio.NewWriterSize(file, 32<<10)
+	out := packWriter{bufio.NewWriterSize(file, 32<<10), file}
 	size, err := fill(out)
 	if err != nil {
 		return 0, err
@@ -69,14 +69,14 @@ func writePack(path string, fill func(out io.Writer) (int64, error), durable boo
 	return size, nil
 }
 
-func (r *record) writeContents(out io.Writer, pick saver) (size int64, err error) {
+func (r *record) writeContents(out packWriter, pick saver) (size int64, err error) {
 	for _, s := range r.Steps {
 		if content, want := pick(s); content != nil {
 			if want.Hash == "" {
 				// Planning leaves a set that is larger than the quota unread.
-				s.Before.Hash, err = content.read(out, want.Size)
+				s.Before.Hash, err = content.read(out.content(size), want.Size)
 			} else {
-				err = content.copyTo(out, want)
+				err = content.copyTo(out.content(size), want)
 			}
 			if err != nil {
 				return 0, failure(s.Path, err)
@@ -87,17 +87,23 @@ func (r *record) writeContents(out io.Writer, pick saver) (size int64, err error
 	return size, nil
 }
 
-func (r *record) write(out io.Writer, pick saver) (int64, error) {
+func (r *record) write(out packWriter, pick saver) (int64, error) {
 	size, err := r.writeContents(out, pick)
 	if err != nil {
 		return 0, err
 	}
+	length, err := r.encode(out)
+	return size + length, err
+}
+
+// encode writes the record and its trailer, and returns their size.
+func (r *record) encode(out io.Writer) (int64, error) {
 	encoded := tally{out: out}
 	if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
 		return 0, err
 	}
 	_ = binary.Write(out, binary.LittleEndian, encoded.trailer) // Flush reports the error
-	return size + int64(encoded.Length) + trailerSize, nil
+	return int64(encoded.Length) + trailerSize, nil
 }
 
 type trailer struct{ Length, Sum uint32 }
@@ -154,26 +160,4 @@ func recordIn(file *os.File) (*io.SectionReader, error) {
 		return nil, errDamaged
 	}
 	return io.NewSectionReader(file, end-length, length), nil
-}
-
-// packReader gives the contents that packs saved, one at a time. It keeps the
-// latest pack open, since the next content is likely to be in it too.
-type packReader struct{ open *os.File }
-
-func (p *packReader) content(path string, offset, size int64) source {
-	return func() (io.ReadCloser, error) {
-		if p.open == nil || p.open.Name() != path {
-			p.close()
-			var err error
-			if p.open, err = os.Open(path); err != nil { //nolint:gosec // a name in the journal
-				return nil, errDamaged
-			}
-		}
-		return io.NopCloser(io.NewSectionReader(p.open, offset, size)), nil
-	}
-}
-
-func (p *packReader) close() {
-	_ = p.open.Close() // it was opened for reading, or is nil
-	p.open = nil
 }

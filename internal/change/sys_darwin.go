@@ -40,6 +40,9 @@ func fastened(dir int, name string) error {
 	}
 }
 
+// uncache leaves the cache to macOS, which cannot be told to drop a part of a file.
+func uncache(int, int64, int64) error { return nil }
+
 // syncFileSystem also empties the drive's own cache, which sync does not.
 func syncFileSystem(fd int) error {
 	if err := unix.Sync(); err != nil {

@@ -39,6 +39,14 @@ func fastened(dir int, name string) error {
 	}
 }
 
+// uncache writes a part of a file out, and drops it from the page cache. It
+// makes nothing durable, but takes a write error that a later sync would report.
+func uncache(fd int, offset, size int64) error {
+	err := unix.SyncFileRange(fd, offset, size, unix.SYNC_FILE_RANGE_WRITE_AND_WAIT)
+	_ = unix.Fadvise(fd, offset, size, unix.FADV_DONTNEED) // only advice
+	return err
+}
+
 func syncFileSystem(fd int) error { return unix.Syncfs(fd) }
 
 // Now reads the clock that stamps files, for Set.Since. That clock runs up to
