@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -35,17 +36,27 @@ func escapes(decoy string) (worked []string) {
 	if err != nil {
 		return []string{err.Error()}
 	}
+	locked, confined, opened := make(chan struct{}), make(chan struct{}), make(chan error)
+	second := func(_ any, err error) error { return err }
+	go func() {
+		runtime.LockOSThread()
+		close(locked)
+		<-confined
+		opened <- second(unix.Open(decoy, unix.O_RDONLY, 0))
+	}()
+	<-locked
 	if err := confine(32, 10, true); err != nil {
 		return []string{err.Error()}
 	}
-	second := func(_ any, err error) error { return err }
+	close(confined)
 	for name, err := range map[string]error{
-		"open":          second(unix.Open(decoy, unix.O_RDONLY, 0)),
-		"stat":          unix.Stat(decoy, new(unix.Stat_t)),
-		"make a folder": unix.Mkdir(decoy+".d", 0o700),
-		"make a socket": second(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)),
-		"signal":        unix.Kill(os.Getpid(), 0),
-		"map 8 GB":      second(unix.Mmap(-1, 0, 8<<30, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)),
+		"open":                    second(unix.Open(decoy, unix.O_RDONLY, 0)),
+		"open on an older thread": <-opened,
+		"stat":                    unix.Stat(decoy, new(unix.Stat_t)),
+		"make a folder":           unix.Mkdir(decoy+".d", 0o700),
+		"make a socket":           second(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)),
+		"signal":                  unix.Kill(os.Getpid(), 0),
+		"map 8 GB":                second(unix.Mmap(-1, 0, 8<<30, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)),
 	} {
 		if err == nil {
 			worked = append(worked, name)
