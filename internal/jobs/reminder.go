@@ -127,3 +127,12 @@ func (s *Scheduler) AwaitReminders(ctx context.Context, after time.Time) ([]api.
 		}
 	}
 }
+
+// RemindersOn is Reminders with each time as clock shows it.
+func (s *Scheduler) RemindersOn(clock func(time.Time) time.Time) ([]api.Reminder, error) {
+	waiting, err := s.Reminders()
+	for i, reminder := range waiting {
+		waiting[i].Due = clock(reminder.Due)
+	}
+	return waiting, err
+}

@@ -1,12 +1,8 @@
 package orchestrator
 
 import (
-	"context"
-	"fmt"
 	"net/http"
-	"strings"
 
-	"albert/api"
 	"albert/internal/audit"
 	"albert/internal/contacts"
 	"albert/internal/server"
@@ -22,36 +18,5 @@ func (c *core) contacts() *contacts.Book {
 
 func contactBook(c *core) (feature, error) {
 	book := c.contacts()
-
-	// change applies to the contact that ref names.
-	change := func(ref, what string, apply func(id string) error) error {
-		contact, err := book.Get(ref)
-		if err != nil {
-			return err
-		}
-		if err := book.Record(what+" "+contact.Profile.Name, contact.Profile.Addresses); err != nil {
-			return err
-		}
-		return apply(contact.ID)
-	}
-	return feature{tools: []tool.Tool{contactstool.Tool(book)}, routes: func(_ *server.Server, mux *http.ServeMux) {
-		server.Handle(mux, api.ListContacts, func(_ context.Context, in api.ContactQuery) ([]api.Contact, error) {
-			return book.Find(in.Query, contacts.MaxContacts)
-		})
-		server.Handle(mux, api.GetContact, func(_ context.Context, in api.Ref) (api.Contact, error) { return book.Get(in.ID) })
-		server.Handle(mux, api.SaveContact, func(_ context.Context, in api.ContactEdit) (api.Contact, error) { return book.Save(in) })
-		server.Act(mux, api.TrustContact, func(in api.ContactTrust) error {
-			if err := contacts.CheckTrust(in.Trust); err != nil {
-				return err
-			}
-			return change(in.ID, fmt.Sprintf("set the trust %q for", in.Trust), func(id string) error { return book.SetTrust(id, in.Trust) })
-		})
-		server.Act(mux, api.RemoveContact, func(in api.Ref) error { return change(in.ID, "removed", book.Remove) })
-		server.Handle(mux, api.ReadVCards, func(_ context.Context, in api.VCardText) (api.VCards, error) {
-			return contacts.ReadVCards(strings.NewReader(in.Text))
-		})
-		server.Handle(mux, api.ImportContacts, func(_ context.Context, in api.ContactImport) (api.ContactsImported, error) {
-			return book.Import(in)
-		})
-	}}, nil
+	return feature{tools: []tool.Tool{contactstool.Tool(book)}, routes: func(_ *server.Server, mux *http.ServeMux) { server.ServeContacts(mux, book) }}, nil
 }

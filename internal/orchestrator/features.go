@@ -39,7 +39,7 @@ var features = []func(*core) (feature, error){
 	programTools,
 	mcpTools,
 	skillTools,
-	messengers,
+	channels,
 	jails,
 }
 

@@ -1,7 +1,10 @@
 package orchestrator
 
 import (
+	"net/http"
+
 	"albert/internal/secret"
+	"albert/internal/server"
 	"albert/internal/tool"
 	"albert/internal/tool/web"
 )
@@ -13,7 +16,9 @@ func webTools(c *core) (feature, error) {
 	}
 	found := &web.Found{}
 	c.fetcher = &web.Fetcher{Reader: pages, Policy: c.dispatcher.Policy, Found: found, Closed: c.closedHosts(), Patience: web.Patience}
-	part := feature{tools: []tool.Tool{c.fetcher.Tool()}, routes: searchRoutes(c.registry.Search)}
+	part := feature{tools: []tool.Tool{c.fetcher.Tool()}, routes: func(s *server.Server, mux *http.ServeMux) {
+		s.ServeSearch(mux, c.registry.Search)
+	}}
 	if c.registry.Search != nil {
 		key := func() (secret.Value, error) { return c.sealed.Secrets.Get(secret.SearchKey) }
 		searcher := &web.Searcher{Search: *c.registry.Search, Key: key, Found: found, Patience: web.Patience}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"time"
 
-	"albert/api"
 	"albert/internal/alert"
 	"albert/internal/conversation"
 	"albert/internal/judge"
@@ -15,9 +14,6 @@ import (
 	"albert/internal/server"
 	memorytool "albert/internal/tool/memory"
 )
-
-// searchResults is how many matches the owner gets.
-const searchResults = 30
 
 func (c *core) memory() *memory.Book {
 	if c.book == nil {
@@ -61,52 +57,5 @@ func (c *core) judgeMemories(ctx context.Context, talk, turn string, questions [
 func memoryTools(c *core) (feature, error) {
 	book := c.memory()
 	c.housekeeping("memory-expiry", 24*time.Hour, book.Tidy)
-	return feature{tools: c.memoryKeeper().Tools(), routes: func(_ *server.Server, mux *http.ServeMux) {
-		showMemory(mux, book)
-		changeMemory(mux, book, c.sealed.Secrets.Scrub)
-	}}, nil
-}
-
-func showMemory(mux *http.ServeMux, book *memory.Book) {
-	server.Handle(mux, api.ListMemories, func(_ context.Context, filter api.MemoryFilter) ([]api.Memory, error) {
-		return publicMemories(book.List(filter))
-	})
-	server.Handle(mux, api.SearchMemory, func(ctx context.Context, in api.MemoryQuery) ([]api.Memory, error) {
-		return publicMemories(book.Search(ctx, memory.Query{Text: in.Query, Limit: searchResults}))
-	})
-	server.Handle(mux, api.ShowMemory, onMemory(book.Get))
-}
-
-func changeMemory(mux *http.ServeMux, book *memory.Book, scrub func(string) string) {
-	server.Handle(mux, api.AddMemory, func(_ context.Context, in api.NewMemory) (api.Memory, error) {
-		return publicMemory(book.Add(memory.Draft{
-			Text: scrub(in.Text), Trusted: true, Pending: in.Pending, Origin: memory.Origin{Source: "added by the owner"},
-		}))
-	})
-	server.Handle(mux, api.ImportMemories, func(_ context.Context, in api.MemoryImport) (api.MemoriesImported, error) {
-		for i, text := range in.Texts {
-			in.Texts[i] = scrub(text)
-		}
-		return book.Import(scrub(in.Source), in.Texts)
-	})
-	server.Handle(mux, api.EditMemory, func(_ context.Context, in api.MemoryEdit) (api.Memory, error) {
-		return publicMemory(book.Edit(in.ID, scrub(in.Text)))
-	})
-	server.Handle(mux, api.PromoteMemory, onMemory(book.Promote))
-	server.Handle(mux, api.UndoMemory, onMemory(book.Undo))
-	server.Act(mux, api.ForgetMemory, func(ref api.Ref) error { return book.Forget(ref.ID) })
-}
-
-func onMemory(serve func(id string) (memory.Entry, error)) func(context.Context, api.Ref) (api.Memory, error) {
-	return func(_ context.Context, ref api.Ref) (api.Memory, error) { return publicMemory(serve(ref.ID)) }
-}
-
-func publicMemory(e memory.Entry, err error) (api.Memory, error) { return e.Public(), err }
-
-func publicMemories(entries []memory.Entry, err error) ([]api.Memory, error) {
-	shown := make([]api.Memory, len(entries))
-	for i, e := range entries {
-		shown[i] = e.Public()
-	}
-	return shown, err
+	return feature{tools: c.memoryKeeper().Tools(), routes: func(s *server.Server, mux *http.ServeMux) { s.ServeMemory(mux, book) }}, nil
 }

@@ -1,4 +1,4 @@
-package orchestrator
+package server
 
 import (
 	"sync"
