@@ -12,6 +12,7 @@ import (
 	"filippo.io/age"
 	"github.com/bmatcuk/doublestar/v4"
 
+	"albert/internal/hostname"
 	"albert/internal/model/provider"
 	"albert/internal/sandbox/backends"
 	"albert/internal/zone"
@@ -51,7 +52,7 @@ func CompleteURL(address string) string {
 	}
 	ip, _ := netip.ParseAddr(u.Hostname())
 	switch {
-	case strings.EqualFold(u.Hostname(), "localhost") || ip.IsLoopback() || ip.IsPrivate():
+	case hostname.IsLoopback(u.Hostname()) || ip.IsPrivate():
 		return "http://" + address
 	case strings.Contains(u.Hostname(), ".") && (u.Port() != "" || u.Path != ""):
 		return "https://" + address

@@ -8,9 +8,14 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"code.dny.dev/ssrf"
+	"golang.org/x/net/idna"
+
+	"albert/internal/hostname"
 )
 
 // ErrRefused means that Albert would not connect. Trying again cannot help.
@@ -22,6 +27,22 @@ type rule func(destination string, address netip.Addr) error
 // Destination is the host:port that a request for an http or https URL dials.
 func Destination(u *url.URL) string {
 	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), DefaultPort(u.Scheme)))
+}
+
+// Site is a configured URL's host as the gate knows it, with its port unless that is 443.
+func Site(u *url.URL) string {
+	host, port := splitHost(Destination(u))
+	return strings.TrimSuffix(net.JoinHostPort(host, strconv.Itoa(port)), ":443")
+}
+
+// normalHost spells a configured host as it is dialled, and as a link to it would be.
+func normalHost(host string) string {
+	if strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+			host = ascii
+		}
+	}
+	return hostname.Normal(host)
 }
 
 // DefaultPort is the port of an address that names none.

@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // ErrClosed is the refusal of a host that the owner configured for another purpose.
@@ -38,7 +37,7 @@ func (c Closed) Names(destination string) bool {
 	host, port := splitHost(destination)
 	return slices.ContainsFunc(c, func(entry string) bool {
 		closedHost, closedPort := splitHost(entry)
-		return closedPort == port && same(closedHost, host)
+		return closedPort == port && closedHost == host
 	})
 }
 
@@ -68,7 +67,7 @@ func (c Closed) visit(local bool, lookup func(host string) []netip.Addr) rule {
 func splitHost(hostPort string) (host string, port int) {
 	host, digits, _ := net.SplitHostPort(hostPort)
 	port, _ = strconv.Atoi(digits)
-	return strings.TrimSuffix(host, "."), port
+	return normalHost(host), port
 }
 
 func sameMachine(a, b netip.Addr) bool {

@@ -3,6 +3,7 @@ package egress
 import (
 	"errors"
 	"net/netip"
+	"net/url"
 	"testing"
 )
 
@@ -35,6 +36,27 @@ func TestVisitRule(t *testing.T) {
 		got := closed.visit(tc.local, lookup)(tc.destination, netip.MustParseAddr(tc.address))
 		if !errors.Is(got, tc.want) || errors.Is(got, ErrClosed) != errors.Is(tc.want, ErrClosed) {
 			t.Errorf("%s at %s: got %v, want %v", tc.destination, tc.address, got, tc.want)
+		}
+	}
+}
+
+func TestAConfiguredHostIsKnownUnderTheNameThatALinkGivesIt(t *testing.T) {
+	for configured, site := range map[string]string{
+		"https://Bücher.test/dav":          "xn--bcher-kva.test",
+		"https://Dav.example.com.:0443/":   "dav.example.com",
+		"https://[2001:DB8:0::01]/v1":      "[2001:db8::1]",
+		"https://[::ffff:192.0.2.1]:8443/": "192.0.2.1:8443",
+	} {
+		u, err := url.Parse(configured)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Site(u); got != site {
+			t.Errorf("%s is the site %s, want %s", configured, got, site)
+		}
+		closed := Closed{Destination(u)}
+		if !closed.Names(Destination(&url.URL{Host: site})) || closed.Names("bucher.test:443") {
+			t.Errorf("%s does not close %s alone", configured, site)
 		}
 	}
 }

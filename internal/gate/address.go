@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"albert/internal/hostname"
 )
 
 // Address is a destination taken apart, or a pattern for destinations:
@@ -30,7 +32,7 @@ func ParseAddress(text string) (Address, error) {
 		return Address{}, errors.New(`write only a host or a mail address in ASCII, such as ` +
 			`"example.com", "example.com:8443", "*.example.com" or "ada@example.com"`)
 	}
-	if port, err := strconv.ParseUint(a.port, 10, 16); a.port != "" && (err != nil || port == 0) {
+	if _, ok := hostname.Port(a.port); a.port != "" && !ok {
 		return Address{}, errors.New(`write only a host and a port from 1 to 65535, with no "https://" and no path`)
 	}
 	if kind == Recipient && a.user != "*" && (a.user == "" || strings.ContainsAny(a.user, "*@<>, :/")) {
@@ -54,7 +56,7 @@ func addressOf(d Destination) Address {
 			a.port = strconv.Itoa(number) // "0443" is 443
 		}
 	}
-	a.host = strings.TrimSuffix(strings.Trim(a.host, "[]"), ".")
+	a.host = hostname.Normal(strings.Trim(a.host, "[]"))
 	return a
 }
 

@@ -45,7 +45,7 @@ var abilities = []struct {
 var pureImports = []string{
 	"bytes", "cmp", "errors", "fmt", "iter", "maps", "net/netip", "net/url", "path", "regexp", "slices", "sort", "strconv",
 	"strings", "sync", "time", "unicode", "unicode/utf8", "github.com/bmatcuk/doublestar/v4", "albert/internal/layer",
-	"albert/internal/layer/subtree",
+	"albert/internal/layer/subtree", "albert/internal/hostname",
 }
 
 // lateImports come after most libraries in Go's order of initialisation, and so would a guest that linked one.
@@ -55,7 +55,7 @@ func (u unit) within(folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(u.ImportPath+"/", "albert/"+folder+"/") })
 }
 
-func (u unit) isPure() bool { return u.within("internal/gate", "internal/layer") }
+func (u unit) isPure() bool { return u.within("internal/gate", "internal/layer", "internal/hostname") }
 
 func (u unit) violations() (found []string) {
 	for _, imported := range u.Imports {

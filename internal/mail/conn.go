@@ -15,7 +15,7 @@ import (
 
 	"albert/internal/account"
 	"albert/internal/egress"
-	"albert/internal/registry"
+	"albert/internal/hostname"
 	"albert/internal/visible"
 )
 
@@ -68,7 +68,7 @@ func securityOf(hostPort string, local bool) security {
 	switch host, port, _ := net.SplitHostPort(hostPort); {
 	case port == "993" || port == "465":
 		return implicitTLS
-	case local && registry.NamesLoopback(host):
+	case local && hostname.IsLoopback(host):
 		return inClear
 	}
 	return startTLS

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
 
+	"albert/internal/hostname"
 	"albert/internal/mail/address"
 	"albert/internal/visible"
 )
@@ -76,8 +75,7 @@ func checkMailServer(kind, hostPort, example string) error {
 		return nil
 	}
 	host, port, _ := net.SplitHostPort(hostPort)
-	number, err := strconv.ParseUint(port, 10, 16)
-	if err != nil || number == 0 || host == "" || strings.Trim(strings.ToLower(host), "abcdefghijklmnopqrstuvwxyz0123456789.-_:") != "" {
+	if _, ok := hostname.Port(port); !ok || host == "" || strings.Trim(strings.ToLower(host), "abcdefghijklmnopqrstuvwxyz0123456789.-_:") != "" {
 		return fmt.Errorf("write the %s server as host:port, such as %s", kind, example)
 	}
 	return nil
@@ -94,17 +92,10 @@ func checkAccountURL(kind, text string) error {
 		return fmt.Errorf("write the %s in full, such as https://dav.example.com/", kind)
 	case u.User != nil:
 		return fmt.Errorf("the %s must hold no user name or password", kind)
-	case u.Scheme != "https" && (u.Scheme != "http" || !NamesLoopback(u.Hostname())):
+	case u.Scheme != "https" && (u.Scheme != "http" || !hostname.IsLoopback(u.Hostname())):
 		return fmt.Errorf("the %s must start with https://; only a loopback address may do without TLS", kind)
 	}
 	return nil
-}
-
-// NamesLoopback reports whether a host is this machine by its very spelling,
-// whatever DNS answers.
-func NamesLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
 func checkAccounts(accounts []Account) error {

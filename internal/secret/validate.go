@@ -6,8 +6,9 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
+
+	"albert/internal/hostname"
 )
 
 const (
@@ -58,7 +59,7 @@ func normalHosts(hosts []string) ([]string, error) {
 
 func isHost(host string) bool {
 	if name, port, err := net.SplitHostPort(host); err == nil {
-		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+		if _, ok := hostname.Port(port); !ok {
 			return false
 		}
 		host = name

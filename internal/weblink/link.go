@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +14,7 @@ import (
 
 	"albert/internal/egress"
 	"albert/internal/gate"
+	"albert/internal/hostname"
 )
 
 const maxLinkBytes = 4000
@@ -62,14 +62,14 @@ func normalAuthority(u *url.URL) (string, error) {
 	if err != nil || u.Port() == "" {
 		return host, err
 	}
-	port, err := strconv.ParseUint(u.Port(), 10, 16)
+	port, ok := hostname.Port(u.Port())
 	switch {
-	case err != nil || port == 0:
+	case !ok:
 		return "", errors.New("the URL's port must be from 1 to 65535")
-	case u.Scheme == "http" && port == 80, u.Scheme == "https" && port == 443:
+	case port == egress.DefaultPort(u.Scheme):
 		return host, nil
 	}
-	return fmt.Sprintf("%s:%d", host, port), nil
+	return host + ":" + port, nil
 }
 
 var errHost = errors.New("the URL's host is neither a host name nor an IP address in its usual form")

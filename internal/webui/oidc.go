@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 	"albert/api"
 	"albert/internal/config"
 	"albert/internal/egress"
+	"albert/internal/hostname"
 	"albert/internal/secret"
 	"albert/internal/visible"
 )
@@ -85,14 +85,12 @@ func (i *issuer) discover(ctx context.Context) (*oidc.Provider, error) {
 func checkPrivate(addresses ...string) error {
 	for _, address := range addresses {
 		u, err := url.Parse(address)
-		if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+		if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !hostname.IsLoopback(u.Hostname())) {
 			return unusable("%q is neither https nor on this machine", address)
 		}
 	}
 	return nil
 }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func (i *issuer) oauth(provider *oidc.Provider, callback string) *oauth2.Config {
 	return &oauth2.Config{ClientID: i.settings.ClientID, Endpoint: provider.Endpoint(), RedirectURL: callback, Scopes: []string{oidc.ScopeOpenID}}

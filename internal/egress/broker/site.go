@@ -6,10 +6,10 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
 	"albert/internal/egress"
+	"albert/internal/hostname"
 )
 
 const maxHostLength = 253
@@ -17,25 +17,21 @@ const maxHostLength = 253
 // site is a host in its one spelling. With no port it stands for 80 and 443.
 type site struct{ host, port string }
 
-func parseSite(text string) (site, bool) {
+func parseSite(text string) (parsed site, ok bool) {
 	host, port, err := net.SplitHostPort(text)
 	if err != nil {
 		host = text
 		if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
 			host = text[1 : len(text)-1]
 		}
-	} else {
-		number, err := strconv.ParseUint(port, 10, 16)
-		if err != nil || number == 0 {
-			return site{}, false
-		}
-		port = strconv.FormatUint(number, 10)
+	} else if port, ok = hostname.Port(port); !ok {
+		return site{}, false
 	}
+	parsed = site{hostname.Normal(host), port}
 	if address, err := netip.ParseAddr(host); err == nil {
-		return site{address.Unmap().String(), port}, address.Zone() == ""
+		return parsed, address.Zone() == ""
 	}
-	host = strings.TrimSuffix(host, ".")
-	return site{strings.ToLower(host), port}, isName(host)
+	return parsed, isName(strings.TrimSuffix(host, "."))
 }
 
 // isName refuses what some resolvers read as an address, such as 127.1 or 0x7f000001.
@@ -68,10 +64,7 @@ func (s site) authority(scheme string) string {
 }
 
 // loopback can be told from the name, because the dialer holds a name to its word.
-func (s site) loopback() bool {
-	address, err := netip.ParseAddr(s.host)
-	return s.host == "localhost" || err == nil && address.IsLoopback()
-}
+func (s site) loopback() bool { return hostname.IsLoopback(s.host) }
 
 type sites []site
 

@@ -50,8 +50,7 @@ func (w *write) action() (tool.Action, error) {
 	// The server stands for whoever else can read the calendar, so that a rule
 	// for the guests alone does not cover them.
 	if !w.private {
-		site := strings.TrimSuffix(strings.ToLower(egress.Destination(w.client.Server())), ":443")
-		effects.Destinations = append(effects.Destinations, gate.Destination{Kind: gate.Site, Name: site})
+		effects.Destinations = append(effects.Destinations, gate.Destination{Kind: gate.Site, Name: egress.Site(w.client.Server())})
 	}
 	summary := w.deed + ": " + w.options.label(w.record)
 	return tool.Action{Effects: effects, Summary: summary, Outbox: outward, Freeze: w.freeze, Run: w.run}, nil
