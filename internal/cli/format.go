@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode/utf16"
 
+	"albert/internal/plainjson"
 	"albert/internal/terminal"
 	"albert/internal/visible"
 )
@@ -47,23 +45,8 @@ func (a *app) printJSON(value any) error {
 // terminalJSON spells a value exactly, with JSON's own escapes for the characters
 // that a terminal would act on or hide.
 func terminalJSON(value any) ([]byte, error) {
-	var encoded, out bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
-	}
-	for _, r := range encoded.String() {
-		if r < 0x7f || visible.Line(string(r)) == string(r) {
-			out.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-	}
-	return out.Bytes(), nil
+	encoded, err := plainjson.Indented(value)
+	return visible.JSON(encoded), err
 }
 
 // orEmpty makes a slice marshal as an array, never as null.

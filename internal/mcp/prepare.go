@@ -64,7 +64,7 @@ func (c *Client) Prepare(ctx context.Context, files *workspace.View, given api.N
 
 // checkSecrets keeps secrets out of the registry, which is not encrypted.
 func (c *Client) checkSecrets(given api.NewMCPServer) error {
-	if strings.ContainsFunc(given.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if !visible.IsToken(given.Token) {
 		return errors.New(`the token must be one word, without "Bearer"`)
 	}
 	text := strings.Join(slices.Concat(given.Command, given.Grants.Env, []string{given.URL}), "\n")

@@ -3,7 +3,6 @@
 package registry
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"albert/internal/home"
+	"albert/internal/plainjson"
 )
 
 const version = 1
@@ -93,12 +93,7 @@ func Update(data []byte, edit func(*File) error) ([]byte, error) {
 	if err := file.check(); err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err = encoder.Encode(file)
-	return out.Bytes(), err
+	return plainjson.Indented(file)
 }
 
 // Hash is the SHA-256 of a value's JSON, whatever white space its raw parts have.

@@ -2,9 +2,11 @@
 package visible
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -23,6 +25,30 @@ func Prose(text string) string {
 		joins := r == '\u200c' || r == '\u200d' || r == '\ufe0f'
 		return r != '\n' && r != '\t' && r != brailleBlank && !joins && unseen(r)
 	})
+}
+
+// JSON escapes in encoded JSON what Line would spell out, so it still decodes to the same value.
+func JSON(encoded []byte) []byte {
+	if !utf8.Valid(encoded) {
+		encoded = bytes.Map(func(r rune) rune { return r }, encoded) // one U+FFFD for each bad byte, as a decoder reads it
+	}
+	out := make([]byte, 0, len(encoded))
+	for {
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r >= 0x7f && unseen(r) })
+		if at < 0 {
+			return append(out, encoded...)
+		}
+		r, size := utf8.DecodeRune(encoded[at:])
+		out, encoded = append(out, encoded[:at]...), encoded[at+size:]
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+}
+
+// IsToken reports whether text has only printable ASCII and no space, as a key in a header must.
+func IsToken(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 // Clip cuts text to at most limit characters, marking the cut.

@@ -13,6 +13,7 @@ import (
 	"albert/internal/channel/whatsapp"
 	"albert/internal/registry"
 	"albert/internal/secret"
+	"albert/internal/visible"
 )
 
 // A channel's secrets are named by its messenger and one of these.
@@ -62,7 +63,7 @@ func Read(given api.NewChannel) (settings registry.Channel, secrets Secrets, err
 	}
 	settings.Server = strings.TrimRight(cmp.Or(settings.Server, usual), "/")
 	for secretName, value := range secrets {
-		if value.Empty() || strings.ContainsFunc(value.Reveal(), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/?#%", r) }) {
+		if value.Empty() || !visible.IsToken(value.Reveal()) || strings.ContainsAny(value.Reveal(), "/?#%") {
 			return settings, nil, errors.New(secretName + " must be one word, exactly as the messenger gave it")
 		}
 	}

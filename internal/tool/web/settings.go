@@ -7,6 +7,7 @@ import (
 
 	"albert/api"
 	"albert/internal/registry"
+	"albert/internal/visible"
 	"albert/internal/weblink"
 )
 
@@ -16,7 +17,7 @@ const braveURL = "https://api.search.brave.com"
 func ReadProvider(given api.NewSearch) (*registry.Search, error) {
 	switch given.Provider {
 	case api.Brave:
-		if given.Key == "" || strings.ContainsFunc(given.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		if given.Key == "" || !visible.IsToken(given.Key) {
 			return nil, errors.New("the provider brave needs its API key, which is one word")
 		}
 		given.URL = cmp.Or(given.URL, braveURL)
