@@ -84,6 +84,8 @@ type wizard struct {
 	secrets *secret.Store
 	// key is the chosen provider's, and may not be stored yet.
 	key secret.Value
+	// surveyed holds the back ends that this run has tried.
+	surveyed []sandboxRow
 }
 
 func (a *app) initialise(ctx context.Context, flags initFlags) error {

@@ -188,7 +188,8 @@ func (w *wizard) chooseSandbox(ctx context.Context) (err error) {
 
 func (w *wizard) offerSandboxes(ctx context.Context) (string, error) {
 	var working [][2]string
-	for _, row := range surveySandboxes(ctx, w.home, w.answers.Config) {
+	w.surveyed = surveySandboxes(ctx, w.home, w.answers.Config)
+	for _, row := range w.surveyed {
 		if row.Works {
 			working = append(working, [2]string{row.ID, "holds against " + row.Protects})
 		}

@@ -190,6 +190,9 @@ func (w *wizard) summarise(ctx context.Context, sealed *setup.Sealed) {
 	if c.SecretStore == "passphrase" && !initHasPassphraseFile() {
 		w.printf("\nEach command asks for the passphrase, unless a chat or `albert serve` is running,\nor ALBERT_PASSPHRASE_FILE names a file that holds it.\n")
 	}
+	if slices.ContainsFunc(w.surveyed, func(row sandboxRow) bool { return row.ID == c.Sandbox && row.Works }) {
+		return
+	}
 	if err := setup.ProbeBackend(ctx, w.home, c); err != nil {
 		w.warnf("\nThe shell is off: %v\n", err)
 	}
