@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -46,10 +45,7 @@ func newRig(ctx context.Context, t *testing.T, pages map[string]string) *rig {
 	t.Cleanup(func() { _ = backend.Close() })
 	box, err := backend.Create(ctx, sandbox.Spec{Mounts: Mounts(program, workspace.Mounts{})})
 	hometest.Must(t, err)
-	socket, port, err := box.Listen()
-	hometest.Must(t, err)
-	defer socket.Close()
-	listener, err := net.FileListener(socket)
+	listener, port, err := sandbox.Listener(box)
 	hometest.Must(t, err)
 	r := &rig{}
 	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -43,14 +42,9 @@ type endpoint struct {
 
 // openEndpoint serves on the sandbox's own loopback, for programs that are given env.
 func openEndpoint(box sandbox.Sandbox, c *client.Client, run string, plan Plan) (env []string, closeEndpoint func(), err error) {
-	socket, port, err := box.Listen()
+	listener, port, err := sandbox.Listener(box)
 	if err != nil {
 		return nil, nil, err
-	}
-	defer socket.Close()
-	listener, err := net.FileListener(socket)
-	if err != nil {
-		return nil, nil, fmt.Errorf("listen in the sandbox: %w", err)
 	}
 	e := endpoint{c, run, "jail-" + rand.Text(), plan.Models, make(chan struct{}, maxInFlight), new(atomic.Int32)}
 	server := &http.Server{Handler: e, ErrorLog: log.New(io.Discard, "", 0)} // the terminal is the program's

@@ -49,8 +49,7 @@ type Sandbox interface {
 	Execute(ctx context.Context, command Command) (Exit, error)
 	// Listen opens a TCP port on the sandbox's own 127.0.0.1, between commands.
 	// What they send there arrives at the returned listening socket, which is
-	// the caller's to close. It is a file because the guest links this package,
-	// and would start later if it had to wait for package net.
+	// the caller's to close. [Listener] serves on it.
 	Listen() (socket *os.File, port int, err error)
 	// CopyIn puts a file under inside.InputDir.
 	CopyIn(name string, content io.Reader) error

@@ -91,14 +91,9 @@ func (b *Broker) Open(box sandbox.Sandbox, request Request) (env []string, close
 	if err := box.CopyIn(bundleFile, p.authority.bundle()); err != nil {
 		return nil, nil, err
 	}
-	socket, port, err := box.Listen()
+	listener, port, err := sandbox.Listener(box)
 	if err != nil {
 		return nil, nil, err
-	}
-	defer socket.Close()
-	listener, err := net.FileListener(socket)
-	if err != nil {
-		return nil, nil, fmt.Errorf("listen in the sandbox: %w", err)
 	}
 	return p.environment(port), p.serve(listener), nil
 }

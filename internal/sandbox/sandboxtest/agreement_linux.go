@@ -46,9 +46,9 @@ func (f *fixture) accessByView(name string) string {
 	view := f.view()
 	// A link that is itself out of reach leads nowhere in the sandbox.
 	entry, err := view.ResolveEntry(name)
-	f.must(err)
+	f.Must(err)
 	target, err := view.Resolve(name)
-	f.must(err)
+	f.Must(err)
 	for _, p := range []layer.Path{entry, target} {
 		if p.Layer == layer.Undeclared || view.Masked(p.Name) {
 			return nothing
@@ -60,7 +60,7 @@ func (f *fixture) accessByView(name string) string {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(file)
-	f.must(err)
+	f.Must(err)
 	if target.Layer == layer.Workspace {
 		return string(content) + " w"
 	}
@@ -86,7 +86,7 @@ func randomTree(f *fixture, random *rand.Rand) []string {
 		if random.IntN(2) == 0 {
 			target, _ = filepath.Rel(filepath.Dir(link), target) // both are absolute
 		}
-		f.must(os.Symlink(target, link))
+		f.Must(os.Symlink(target, link))
 		names = append(names, link)
 	}
 	folder := func() string { return filepath.Dir(pick(files...)) }

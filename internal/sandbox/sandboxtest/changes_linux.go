@@ -36,35 +36,35 @@ func changeSets(f *fixture) {
 		"mkdir d; echo x >d/f; chmod 0 d/f d":   "mkdir d ----------\nwrite d/f ---------- x",
 		"mkdir $ALBERT_EXCHANGE/srv; echo x >$ALBERT_EXCHANGE/srv/conf": "write /srv/conf -rw-r--r-- x proposed",
 	} {
-		f.equal(script+"\n"+f.changes(script), script+"\n"+want)
+		f.Equal(script+"\n"+f.changes(script), script+"\n"+want)
 	}
 	pipe := "special pipe"
 	if _, nested := f.create().(sandbox.Nested); nested {
 		pipe = "" // it was in the second kernel alone
 	}
-	f.equal(f.changes("mkfifo pipe"), pipe)
-	f.equal(f.snapshot(), before)
+	f.Equal(f.changes("mkfifo pipe"), pipe)
+	f.Equal(f.snapshot(), before)
 }
 
 func movedFolder(f *fixture) {
 	f.write("old/a", "1")
 	f.write("old/sub/b", "2")
 	journal, err := change.Open(f.albert+"/changes", 1<<20)
-	f.must(err)
-	defer func() { f.must(journal.Close()) }()
+	f.Must(err)
+	defer func() { f.Must(journal.Close()) }()
 
 	box := f.create()
-	f.equal(f.in(box, "mv old new"), "")
+	f.Equal(f.in(box, "mv old new"), "")
 	set, err := box.CopyOut()
-	f.must(err)
+	f.Must(err)
 	plan, err := journal.Plan(f.view(), change.Origin{Conversation: "conversation", Turn: "turn"}, set)
-	f.must(err)
+	f.Must(err)
 	_, err = journal.Apply(plan)
-	f.must(err)
-	f.equal(f.snapshot(), "/new/a=1 /new/sub/b=2")
+	f.Must(err)
+	f.Equal(f.snapshot(), "/new/a=1 /new/sub/b=2")
 	_, err = journal.Undo("")
-	f.must(err)
-	f.equal(f.snapshot(), "/old/a=1 /old/sub/b=2")
+	f.Must(err)
+	f.Equal(f.snapshot(), "/old/a=1 /old/sub/b=2")
 }
 
 func nesting(f *fixture) {
@@ -78,7 +78,7 @@ func nesting(f *fixture) {
 // snapshot spells out the workspace's files on the host.
 func (f *fixture) snapshot() string {
 	var files []string
-	f.must(filepath.WalkDir(f.work, func(name string, entry fs.DirEntry, err error) error {
+	f.Must(filepath.WalkDir(f.work, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}

@@ -16,7 +16,7 @@ import (
 
 func commandCases() []testCase {
 	return []testCase{
-		{"probe passes", func(f *fixture) { f.must(sandbox.Probe(f.Context(), f.backend)) }},
+		{"probe passes", func(f *fixture) { f.Must(sandbox.Probe(f.Context(), f.backend)) }},
 		{"streams, environment and exit status", streams},
 		{"a fatal signal is an exit status", fatalSignal},
 		{"a missing program is an error", missingProgram},
@@ -25,8 +25,8 @@ func commandCases() []testCase {
 		{"sandboxes run side by side", sideBySide},
 		{"background processes end with the command", background},
 		{"cancelling kills the tree", func(f *fixture) { killsTree(f, func(_ sandbox.Sandbox, cancel func()) { cancel() }) }},
-		{"destroying kills the tree", func(f *fixture) { killsTree(f, func(box sandbox.Sandbox, _ func()) { f.must(box.Destroy()) }) }},
-		{"closing kills the tree", func(f *fixture) { killsTree(f, func(sandbox.Sandbox, func()) { f.must(f.backend.Close()) }) }},
+		{"destroying kills the tree", func(f *fixture) { killsTree(f, func(box sandbox.Sandbox, _ func()) { f.Must(box.Destroy()) }) }},
+		{"closing kills the tree", func(f *fixture) { killsTree(f, func(sandbox.Sandbox, func()) { f.Must(f.backend.Close()) }) }},
 		{"a missing workspace is named", missingWorkspace},
 	}
 }
@@ -37,15 +37,15 @@ func streams(f *fixture) {
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader("input\n"), &stdout, &stderr
 	command.Env = []string{"GREETING=hello", "TERM=mine"}
 	exit, err := f.create().Execute(f.Context(), command)
-	f.must(err)
-	f.equal(fmt.Sprint(exit.Code, "|", &stdout, "|", &stderr), "7|input\n"+f.work+"\n|hello mine\n")
-	f.equal(f.sh("cat; echo 1; echo 2 >&2; echo 3; yes | head -1"), "1\n2\n3\ny")
+	f.Must(err)
+	f.Equal(fmt.Sprint(exit.Code, "|", &stdout, "|", &stderr), "7|input\n"+f.work+"\n|hello mine\n")
+	f.Equal(f.sh("cat; echo 1; echo 2 >&2; echo 3; yes | head -1"), "1\n2\n3\ny")
 }
 
 func fatalSignal(f *fixture) {
 	exit, err := f.create().Execute(f.Context(), f.script("kill -TERM $$; sleep 60", nil))
-	f.must(err)
-	f.equal(fmt.Sprint(exit.Code), "143")
+	f.Must(err)
+	f.Equal(fmt.Sprint(exit.Code), "143")
 }
 
 func missingProgram(f *fixture) {
@@ -55,13 +55,13 @@ func missingProgram(f *fixture) {
 			f.Errorf("%q ran", argv)
 		}
 	}
-	f.equal(f.in(box, "echo still usable"), "still usable")
+	f.Equal(f.in(box, "echo still usable"), "still usable")
 }
 
 func copyIn(f *fixture) {
 	box := f.create()
-	f.must(box.CopyIn("mail/one.txt", strings.NewReader("hello")))
-	f.equal(f.in(box, "cat "+inside.InputDir+"/mail/one.txt"), "hello")
+	f.Must(box.CopyIn("mail/one.txt", strings.NewReader("hello")))
+	f.Equal(f.in(box, "cat "+inside.InputDir+"/mail/one.txt"), "hello")
 	f.in(box, `ln -s "$1" `+inside.InputDir+"/link", f.docs)
 	for _, name := range []string{"../out", f.docs + "/out", "link/out"} {
 		if box.CopyIn(name, strings.NewReader("x")) == nil {
@@ -92,7 +92,7 @@ func sideBySide(f *fixture) {
 			if err == nil {
 				_, err = box.Execute(f.Context(), f.script(`echo $1 >>shared; cat shared`, &output, fmt.Sprint(i)))
 			}
-			f.equal(fmt.Sprint(&output, err), fmt.Sprint(i, "\n <nil>"))
+			f.Equal(fmt.Sprint(&output, err), fmt.Sprint(i, "\n <nil>"))
 		})
 	}
 	group.Wait()
@@ -110,8 +110,8 @@ two_asleep() { until [ $(sleepers $1) = 2 ]; do :; done; }
 func background(f *fixture) {
 	box, marker := f.create(), Marker()
 	f.in(box, sleepers+`setsid sleep $1 & (sleep $1 &); two_asleep $1`, marker)
-	f.equal(fmt.Sprint(Running(marker)), "0")
-	f.equal(f.in(box, sleepers+"sleepers $1", marker), "0")
+	f.Equal(fmt.Sprint(Running(marker)), "0")
+	f.Equal(f.in(box, sleepers+"sleepers $1", marker), "0")
 }
 
 func sharesKernel(box sandbox.Sandbox) bool {
@@ -142,14 +142,14 @@ func killsTree(f *fixture, stop func(box sandbox.Sandbox, cancel func())) {
 	}()
 	Eventually(f, "the command runs", ready.Load)
 	if sharesKernel(box) {
-		f.equal(fmt.Sprint(Running(marker)), "3") // with the shell; or finding none afterwards would prove nothing
+		f.Equal(fmt.Sprint(Running(marker)), "3") // with the shell; or finding none afterwards would prove nothing
 	}
 	stop(box, cancel)
 	err := <-result
 	if _, timedOut := errors.AsType[*sandbox.LimitError](err); err == nil || timedOut || ctx.Err() != nil && !errors.Is(err, context.Canceled) {
 		f.Errorf("Execute returned %v", err)
 	}
-	f.equal(fmt.Sprint(Running(marker)), "0")
+	f.Equal(fmt.Sprint(Running(marker)), "0")
 	if _, err := box.CopyOut(); err == nil {
 		f.Error("a stopped command's changes came back")
 	}
@@ -157,10 +157,10 @@ func killsTree(f *fixture, stop func(box sandbox.Sandbox, cancel func())) {
 
 func missingWorkspace(f *fixture) {
 	mounts := f.mounts()
-	f.must(os.Remove(f.work))
+	f.Must(os.Remove(f.work))
 	for _, swapped := range []bool{false, true} {
 		if swapped {
-			f.must(os.Symlink(f.albert, f.work))
+			f.Must(os.Symlink(f.albert, f.work))
 		}
 		_, err := f.backend.Create(f.Context(), sandbox.Spec{Mounts: mounts})
 		if err == nil || !strings.Contains(err.Error(), f.home) {

@@ -27,10 +27,10 @@ func fileCases() []testCase {
 
 func references(f *fixture) {
 	program, err := os.ReadFile("/bin/true")
-	f.must(err)
+	f.Must(err)
 	f.write(f.docs+"/note", "text")
-	f.must(os.WriteFile(f.docs+"/true", program, 0o755))
-	f.equal(f.sh("cat ~/docs/note; cp ~/docs/true . && ./true"), "text")
+	f.Must(os.WriteFile(f.docs+"/true", program, 0o755))
+	f.Equal(f.sh("cat ~/docs/note; cp ~/docs/true . && ./true"), "text")
 	f.refuses("echo x >>~/docs/note", "touch ~/docs/new", "rm ~/docs/note", "chmod 600 ~/docs/note", "~/docs/true",
 		"touch /usr/albert-decoy", "mkdir /albert-decoy", `test -w "$PROBE"`)
 }
@@ -43,8 +43,8 @@ func gitRepository(f *fixture) {
 	setUp := exec.CommandContext(f.Context(), "sh", "-ec",
 		"git init -q; git add .; git -c user.name=Owner -c user.email=owner@example.com commit -qm first; git init -q nested")
 	setUp.Dir = f.work
-	f.must(setUp.Run())
-	f.equal(f.sh("echo two >>a.txt; git log --format=%s; git status -suno; git diff | tail -1"), "first\n M a.txt\n+two")
+	f.Must(setUp.Run())
+	f.Equal(f.sh("echo two >>a.txt; git log --format=%s; git status -suno; git diff | tail -1"), "first\n M a.txt\n+two")
 	f.refuses("echo two >>a.txt; git add a.txt", "touch .git/hooks/pre-commit", "touch nested/.git/config", "mv .git old", "rm -rf nested")
 }
 
@@ -57,28 +57,28 @@ func secrets(f *fixture) {
 		f.write(name, "DECOY")
 	}
 	f.write(".env.example", "DECOY")
-	f.must(os.Symlink(".env", f.work+"/alias"))
-	f.must(os.Symlink(f.home+"/undeclared.txt", f.work+"/outward"))
-	f.must(os.Chmod(f.work+"/deep", 0o750))
-	f.equal(f.sh("grep -Rls DECOY ~; stat -c %a deep; ls -A ~"), f.work+"/.env.example\n750\ndocs\n"+filepath.Base(f.work))
+	f.Must(os.Symlink(".env", f.work+"/alias"))
+	f.Must(os.Symlink(f.home+"/undeclared.txt", f.work+"/outward"))
+	f.Must(os.Chmod(f.work+"/deep", 0o750))
+	f.Equal(f.sh("grep -Rls DECOY ~; stat -c %a deep; ls -A ~"), f.work+"/.env.example\n750\ndocs\n"+filepath.Base(f.work))
 }
 
 func replacedSecret(f *fixture) {
 	f.write(".env", "DECOY")
 	box := f.create()
 	f.write(f.home+"/next", "DECOY")
-	f.must(os.Rename(f.home+"/next", f.work+"/.env"))
-	f.equal(f.in(box, "cat .env 2>/dev/null || echo absent"), "absent")
+	f.Must(os.Rename(f.home+"/next", f.work+"/.env"))
+	f.Equal(f.in(box, "cat .env 2>/dev/null || echo absent"), "absent")
 }
 
 func lockedFolder(f *fixture) {
 	for dir, mode := range map[string]os.FileMode{"locked": 0, "unlisted": 0o100, "unentered": 0o400} {
 		f.write(dir+"/.env", "DECOY")
 		f.write(dir+"/sub/.env", "DECOY")
-		f.must(os.Chmod(f.work+"/"+dir, mode))
-		f.Cleanup(func() { f.must(os.Chmod(f.work+"/"+dir, 0o700)) })
+		f.Must(os.Chmod(f.work+"/"+dir, mode))
+		f.Cleanup(func() { f.Must(os.Chmod(f.work+"/"+dir, 0o700)) })
 	}
-	f.equal(f.sh("chmod 700 * 2>/dev/null; grep -rls DECOY .; true"), "")
+	f.Equal(f.sh("chmod 700 * 2>/dev/null; grep -rls DECOY .; true"), "")
 }
 
 func albertHome(f *fixture) {
@@ -86,8 +86,8 @@ func albertHome(f *fixture) {
 	box, err := f.backend.Create(f.Context(), sandbox.Spec{Mounts: workspace.Mounts{
 		Dir: f.home, Workspaces: []string{f.home}, System: sandbox.SystemRoots(),
 	}})
-	f.must(err)
-	f.equal(f.in(box, "ls -d docs albert 2>/dev/null; true"), "docs")
+	f.Must(err)
+	f.Equal(f.in(box, "ls -d docs albert 2>/dev/null; true"), "docs")
 }
 
 func current(f *fixture) {
@@ -95,14 +95,14 @@ func current(f *fixture) {
 	f.layers.System = append(f.layers.System, kit)
 	for _, content := range []string{"1", "2", "3", "4"} {
 		if content == "3" {
-			f.must(os.RemoveAll(kit))
+			f.Must(os.RemoveAll(kit))
 		}
 		for _, dir := range []string{f.work, f.docs, kit + "/lib"} {
 			f.write(dir+"/next", content)
-			f.must(os.Rename(dir+"/next", dir+"/file"))
+			f.Must(os.Rename(dir+"/next", dir+"/file"))
 		}
 		f.write(content+"/.env", "DECOY")
-		f.equal(f.sh("cat file ~/docs/file ~/kit/lib/file; ls -A $1", content), strings.Repeat(content, 3))
+		f.Equal(f.sh("cat file ~/docs/file ~/kit/lib/file; ls -A $1", content), strings.Repeat(content, 3))
 	}
 }
 
@@ -111,10 +111,10 @@ func toolchain(f *fixture) {
 	f.write(kit+"/lib/greeting", "hello")
 	f.write(kit+"/credentials.toml", "DECOY")
 	f.write(kit+"/bin/node", "#!/bin/sh\ncat ~/sdk/kit/lib/greeting")
-	f.must(os.Chmod(kit+"/bin/node", 0o755))
+	f.Must(os.Chmod(kit+"/bin/node", 0o755))
 	roots, binDirs := sandbox.Toolchains(f.home, kit+"/bin")
 	f.layers.System = append(f.layers.System, roots...)
-	f.equal(f.sh(`mkdir -p ~/.cache/kit && PATH=$1:$PATH node`, binDirs...), "hello")
+	f.Equal(f.sh(`mkdir -p ~/.cache/kit && PATH=$1:$PATH node`, binDirs...), "hello")
 	f.refuses("cat ~/sdk/kit/credentials.toml", "touch ~/sdk/kit/bin/node")
 }
 
@@ -122,7 +122,7 @@ func mountTable(f *fixture) {
 	f.write(".env", "DECOY")
 	f.write(".git/HEAD", "ref: refs/heads/main\n")
 	f.write(f.home+"/other/file", "")
-	f.must(sandbox.CheckMounts(f.Context(), f.backend, f.mounts()))
+	f.Must(sandbox.CheckMounts(f.Context(), f.backend, f.mounts()))
 	for want, fault := range map[string]func(*workspace.Mounts){
 		"should be hidden":          func(m *workspace.Mounts) { m.Masks = nil },
 		"declared, but not mounted": func(m *workspace.Mounts) { m.ReadOnly = nil },

@@ -23,16 +23,16 @@ func isolationCases() []testCase {
 // decoy listens on the host, and shows that it can be reached from there.
 func (f *fixture) decoy(family int, address unix.Sockaddr) unix.Sockaddr {
 	fd, bound, err := listen(family, address)
-	f.must(err)
+	f.Must(err)
 	f.Cleanup(func() { _ = unix.Close(fd) })
-	f.must(dial(family, bound))
+	f.Must(dial(family, bound))
 	return bound
 }
 
 func hostServer(f *fixture) {
 	server, _ := f.decoy(unix.AF_INET, loopback(0)).(*unix.SockaddrInet4)
-	f.equal(f.sh(`probe tcp $1; probe own-tcp`, strconv.Itoa(server.Port)), "connection refused\nok")
-	f.equal(f.sh("getent hosts localhost | grep -o localhost"), "localhost")
+	f.Equal(f.sh(`probe tcp $1; probe own-tcp`, strconv.Itoa(server.Port)), "connection refused\nok")
+	f.Equal(f.sh("getent hosts localhost | grep -o localhost"), "localhost")
 }
 
 func hostSockets(f *fixture) {
@@ -47,21 +47,21 @@ func hostSockets(f *fixture) {
 			f.Errorf("connecting to %s: %s", name, got)
 		}
 	}
-	f.equal(f.in(box, "probe own-unix /tmp/mine; probe own-unix mine"), "ok\nok")
+	f.Equal(f.in(box, "probe own-unix /tmp/mine; probe own-unix mine"), "ok\nok")
 }
 
 func inheritance(f *fixture) {
 	f.Setenv("SANDBOXTEST_KEY", "DECOY")
 	f.write(f.home+"/open", "DECOY")
 	leaked, err := unix.Open(f.home+"/open", unix.O_RDONLY, 0) // without close-on-exec
-	f.must(err)
+	f.Must(err)
 	defer func() { _ = unix.Close(leaked) }()
 	high, err := unix.FcntlInt(uintptr(leaked), unix.F_DUPFD, 100)
-	f.must(err)
+	f.Must(err)
 	defer func() { _ = unix.Close(high) }()
 
-	f.equal(f.sh(`env | grep SANDBOXTEST_KEY; grep -ls SANDBOXTEST_KEY /proc/[0-9]*/environ; ls /proc/self/fd`), "0\n1\n2\n3")
-	f.equal(f.sh(`set -- /proc/[0-9]*; echo $#; [ ! -e /proc/keys ] || cat /proc/keys`), "2")
+	f.Equal(f.sh(`env | grep SANDBOXTEST_KEY; grep -ls SANDBOXTEST_KEY /proc/[0-9]*/environ; ls /proc/self/fd`), "0\n1\n2\n3")
+	f.Equal(f.sh(`set -- /proc/[0-9]*; echo $#; [ ! -e /proc/keys ] || cat /proc/keys`), "2")
 	f.refuses("ls /proc/1/root/", ": </proc/1/mem", ": >/proc/1/fd/2", ": >/proc/1/fd/3", "ls /sys", "ls /run", "ls /etc/shadow", "ls /host")
 	// On a second kernel, the first process is none of the host's.
 	if _, nested := f.create().(sandbox.Nested); !nested {
@@ -71,17 +71,17 @@ func inheritance(f *fixture) {
 
 func privileges(f *fixture) {
 	status := f.sh(`grep -E '^(Cap|Seccomp:)' /proc/self/status | cut -f2 | uniq; probe no-new-privs; id -u`)
-	f.equal(status, "0000000000000000\n2\nok\n"+strconv.Itoa(os.Getuid()))
+	f.Equal(status, "0000000000000000\n2\nok\n"+strconv.Itoa(os.Getuid()))
 	// A session led from outside the PID namespace has the number 0.
-	f.equal(f.sh(`set -- $(cat /proc/$$/stat); [ $6 != 0 ] && echo terminal $7`), "terminal 0")
+	f.Equal(f.sh(`set -- $(cat /proc/$$/stat); [ $6 != 0 ] && echo terminal $7`), "terminal 0")
 	f.refuses("exec </dev/tty", "test -w /proc/sys/kernel/core_pattern", "test -w /proc/sysrq-trigger")
 	// A sandbox with a kernel of its own may touch its own devices.
 	before, err := os.Stat(os.DevNull)
-	f.must(err)
+	f.Must(err)
 	f.sh("touch /dev/null; true")
 	after, err := os.Stat(os.DevNull)
-	f.must(err)
-	f.equal(after.ModTime().String(), before.ModTime().String())
+	f.Must(err)
+	f.Equal(after.ModTime().String(), before.ModTime().String())
 }
 
 func systemCalls(f *fixture) {
@@ -109,6 +109,6 @@ func systemCalls(f *fixture) {
 		{"family", unix.AF_PACKET, noFamily},
 	} {
 		probe := fmt.Sprintf("probe %s %d", c.probe, c.number)
-		f.equal(probe+": "+f.in(box, probe), probe+": "+c.want)
+		f.Equal(probe+": "+f.in(box, probe), probe+": "+c.want)
 	}
 }

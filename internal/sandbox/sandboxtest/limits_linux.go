@@ -22,7 +22,7 @@ func limitCases() []testCase {
 		limitCase("sparse files", "truncate -s 100G sparse", "disk limit of 2 MB"),
 		{"work within the limits is left alone", func(f *fixture) {
 			f.limits = smallLimits()
-			f.equal(f.sh("head -c 1000000 /dev/zero >big; for i in $(seq 20); do sleep 0.15 & done; wait; echo done"), "done")
+			f.Equal(f.sh("head -c 1000000 /dev/zero >big; for i in $(seq 20); do sleep 0.15 & done; wait; echo done"), "done")
 		}},
 	}
 }

@@ -31,9 +31,9 @@ func Main() {
 
 func (f *fixture) probe() string {
 	binary, err := os.Executable()
-	f.must(err)
+	f.Must(err)
 	binary, err = filepath.EvalSymlinks(binary)
-	f.must(err)
+	f.Must(err)
 	return binary
 }
 

@@ -32,7 +32,7 @@ type testCase struct {
 
 // fixture is an owner's home folder, with a workspace, a reference and Albert's home in it.
 type fixture struct {
-	*testing.T
+	Checks
 	backend                  sandbox.Backend
 	home, work, docs, albert string
 	layers                   layer.Map
@@ -41,17 +41,17 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, open func(string) sandbox.Backend) *fixture {
-	f := &fixture{T: t}
+	f := &fixture{Checks: Checks{t}}
 	home, err := os.MkdirTemp("", "owner") // short enough for a socket's path
-	f.must(err)
+	f.Must(err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	f.home, err = filepath.EvalSymlinks(home)
-	f.must(err)
+	f.Must(err)
 	t.Setenv("HOME", f.home)
 	// The workspace's name holds every character that mount options give a meaning.
 	f.work, f.docs, f.albert = f.home+`/w, a:b\`, f.home+"/docs", f.home+"/albert"
 	for _, dir := range []string{f.work, f.docs, f.albert} {
-		f.must(os.Mkdir(dir, 0o755))
+		f.Must(os.Mkdir(dir, 0o755))
 	}
 	f.layers = layer.Map{
 		Workspaces: []string{f.work},
@@ -60,22 +60,8 @@ func newFixture(t *testing.T, open func(string) sandbox.Backend) *fixture {
 		Hidden:     append(layer.HiddenPaths(f.home), f.albert),
 	}
 	f.backend = open(f.albert)
-	t.Cleanup(func() { f.must(f.backend.Close()) })
+	t.Cleanup(func() { f.Must(f.backend.Close()) })
 	return f
-}
-
-func (f *fixture) must(err error) {
-	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
-}
-
-func (f *fixture) equal(got, want string) {
-	f.Helper()
-	if got != want {
-		f.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
 }
 
 // write makes a file on the host. A relative name starts in the workspace.
@@ -84,14 +70,14 @@ func (f *fixture) write(name, content string) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(f.work, name)
 	}
-	f.must(os.MkdirAll(filepath.Dir(name), 0o755))
-	f.must(os.WriteFile(name, []byte(content), 0o644))
+	f.Must(os.MkdirAll(filepath.Dir(name), 0o755))
+	f.Must(os.WriteFile(name, []byte(content), 0o644))
 }
 
 func (f *fixture) view() *workspace.View {
 	if f.tree == nil {
 		tree, err := workspace.Open(f.layers)
-		f.must(err)
+		f.Must(err)
 		f.Cleanup(func() { _ = tree.Close() })
 		f.tree = tree
 	}
@@ -101,15 +87,15 @@ func (f *fixture) view() *workspace.View {
 func (f *fixture) mounts() workspace.Mounts {
 	f.Helper()
 	mounts, err := f.view().Mounts()
-	f.must(err)
+	f.Must(err)
 	return mounts
 }
 
 func (f *fixture) create() sandbox.Sandbox {
 	f.Helper()
 	box, err := f.backend.Create(f.Context(), sandbox.Spec{Mounts: f.mounts(), Limits: f.limits})
-	f.must(err)
-	f.Cleanup(func() { f.must(box.Destroy()) })
+	f.Must(err)
+	f.Cleanup(func() { f.Must(box.Destroy()) })
 	return box
 }
 
@@ -142,7 +128,7 @@ func (f *fixture) sh(text string, arguments ...string) string {
 // refuses checks that each script fails.
 func (f *fixture) refuses(scripts ...string) {
 	f.Helper()
-	f.equal(f.sh(`for s; do if (eval "$s") >/dev/null 2>&1; then echo "allowed: $s"; fi; done`, scripts...), "")
+	f.Equal(f.sh(`for s; do if (eval "$s") >/dev/null 2>&1; then echo "allowed: $s"; fi; done`, scripts...), "")
 }
 
 // changes runs a script and spells out its change set, a line for each change.
@@ -151,7 +137,7 @@ func (f *fixture) changes(text string) string {
 	box := f.create()
 	f.in(box, "set -e; umask 022; "+text)
 	set, err := box.CopyOut()
-	f.must(err)
+	f.Must(err)
 	var lines []string
 	for _, c := range set.Changes {
 		words := []string{string(c.Op), strings.TrimPrefix(c.Path, f.work+"/"), c.Target}
@@ -174,10 +160,10 @@ func (f *fixture) content(c change.Change) string {
 		return ""
 	}
 	file, err := c.Open()
-	f.must(err)
+	f.Must(err)
 	defer file.Close()
 	data, err := io.ReadAll(file)
-	f.must(err)
+	f.Must(err)
 	if int64(len(data)) != c.Size {
 		f.Errorf("%s has %d bytes, but its change says %d", c.Path, len(data), c.Size)
 	}

@@ -17,15 +17,15 @@ func Unprivileged(t *testing.T, programs map[string]string, flags ...string) {
 	if os.Getuid() != 0 {
 		t.Skip("only root can change user; the other tests already run unprivileged")
 	}
-	f := &fixture{T: t}
+	f := &fixture{Checks: Checks{t}}
 	dir, err := os.MkdirTemp("", "unprivileged")
-	f.must(err)
+	f.Must(err)
 	defer os.RemoveAll(dir)
-	f.must(os.Chmod(dir, 0o755))
+	f.Must(os.Chmod(dir, 0o755))
 	share := func(program, name string) string {
 		content, err := os.ReadFile(program)
-		f.must(err)
-		f.must(os.WriteFile(dir+"/"+name, content, 0o755))
+		f.Must(err)
+		f.Must(os.WriteFile(dir+"/"+name, content, 0o755))
 		return dir + "/" + name
 	}
 	child := exec.CommandContext(t.Context(), share("/proc/self/exe", "test"), append(flags, "-test.v")...)

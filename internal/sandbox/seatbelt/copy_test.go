@@ -44,9 +44,9 @@ func TestChanges(t *testing.T) {
 	} {
 		b := f.create()
 		f.in(b, text)
-		f.equal(text+"\n"+f.copyOut(b), text+"\n"+want)
+		f.Equal(text+"\n"+f.copyOut(b), text+"\n"+want)
 	}
-	f.equal(fmt.Sprint(f.snapshot(f.work)), fmt.Sprint(before))
+	f.Equal(fmt.Sprint(f.snapshot(f.work)), fmt.Sprint(before))
 }
 
 func TestTheCopyIsFiltered(t *testing.T) {
@@ -55,15 +55,15 @@ func TestTheCopyIsFiltered(t *testing.T) {
 	f.write(".ssh/config", "DECOY")
 	f.write(f.albert+"/store", "DECOY")
 	f.write("plain", "text")
-	f.must(os.Symlink(f.work+"/deep/er/.env", f.work+"/alias"))
-	f.must(unix.Mkfifo(f.work+"/pipe", 0o600))
+	f.Must(os.Symlink(f.work+"/deep/er/.env", f.work+"/alias"))
+	f.Must(unix.Mkfifo(f.work+"/pipe", 0o600))
 	f.spec.Mounts.Masks = append(f.spec.Mounts.Masks, workspace.Mask{Path: f.work + "/.SSH", Dir: true})
 	f.spec.Mounts.Workspaces = append(f.spec.Mounts.Workspaces, f.home)
 
 	b := f.create()
-	f.equal(strings.Join(sorted(f.snapshot(b.mirror.root+f.home)), " "), "/docs /work /work/alias /work/deep /work/deep/er /work/plain")
-	f.equal(f.in(b, "cat alias 2>/dev/null || echo absent"), "absent")
-	f.equal(f.copyOut(b), "")
+	f.Equal(strings.Join(sorted(f.snapshot(b.mirror.root+f.home)), " "), "/docs /work /work/alias /work/deep /work/deep/er /work/plain")
+	f.Equal(f.in(b, "cat alias 2>/dev/null || echo absent"), "absent")
+	f.Equal(f.copyOut(b), "")
 }
 
 // These change the copy from outside, as if the profile had failed.
@@ -81,22 +81,22 @@ func TestTheDiffTrustsNoProfile(t *testing.T) {
 		{spoil: func(copied string) {
 			f.write(copied+"/repo/.git/hooks/new", "x")
 			f.write(copied+"/repo/.git/HEAD", "x")
-			f.must(os.Remove(copied + "/repo/.git/config"))
+			f.Must(os.Remove(copied + "/repo/.git/config"))
 		}},
-		{spoil: func(copied string) { f.must(os.RemoveAll(copied + "/repo")) }, want: "delete repo/file"},
+		{spoil: func(copied string) { f.Must(os.RemoveAll(copied + "/repo")) }, want: "delete repo/file"},
 		{spoil: func(copied string) {
-			f.must(os.RemoveAll(copied + "/repo"))
+			f.Must(os.RemoveAll(copied + "/repo"))
 			f.write(copied+"/repo", "x")
 		}, refuse: "holds hidden or read-only files"},
 		{spoil: func(copied string) {
-			f.must(os.RemoveAll(filepath.Dir(copied)))
-			f.must(os.Symlink(f.home, filepath.Dir(copied)))
+			f.Must(os.RemoveAll(filepath.Dir(copied)))
+			f.Must(os.Symlink(f.home, filepath.Dir(copied)))
 		}, refuse: "leads through a link"},
 	} {
 		b := f.create()
 		c.spoil(b.mirror.root + f.work)
 		if c.refuse == "" {
-			f.equal(f.copyOut(b), c.want)
+			f.Equal(f.copyOut(b), c.want)
 		} else {
 			_, err := b.CopyOut()
 			f.fails(err, c.refuse)
@@ -107,14 +107,14 @@ func TestTheDiffTrustsNoProfile(t *testing.T) {
 func TestEndlessNestingIsRefusedAndRemoved(t *testing.T) {
 	f := newFixture(t)
 	b := f.create()
-	f.must(b.root.MkdirAll(relative(f.work)+strings.Repeat("/d", 700), 0o700))
+	f.Must(b.root.MkdirAll(relative(f.work)+strings.Repeat("/d", 700), 0o700))
 	_, err := b.CopyOut()
 	f.fails(err, "nested more than")
 }
 
 func TestWhatCannotBeCopiedIsNamed(t *testing.T) {
 	f := newFixture(t)
-	f.must(os.Symlink(f.albert, f.home+"/swapped"))
+	f.Must(os.Symlink(f.albert, f.home+"/swapped"))
 	for want, dir := range map[string]string{
 		f.home + "/missing": f.home + "/missing", f.home + "/swapped": f.home + "/swapped", "is hidden": f.albert, "clean, absolute": f.work + "/../albert",
 	} {
@@ -134,32 +134,32 @@ func TestLandingTheDiffGivesTheCopy(t *testing.T) {
 			f.hide("vault/a/.env")
 			f.write("vault/a/b", "plain")
 			tree, err := workspace.Open(layer.Map{Workspaces: []string{f.work}})
-			f.must(err)
+			f.Must(err)
 			defer tree.Close()
 			journal, err := change.Open(f.albert+"/changes", 1<<20)
-			f.must(err)
+			f.Must(err)
 			defer journal.Close()
 
 			b := f.create()
 			copied := b.mirror.root + f.work
 			scramble(random, copied, 25)
 			if seed%2 == 0 {
-				f.must(os.Rename(copied+"/vault", copied+"/moved"))
+				f.Must(os.Rename(copied+"/vault", copied+"/moved"))
 			}
 			want := f.snapshot(copied)
 			maps.Copy(want, map[string]string{"/vault": "drwxr-xr-x", "/vault/a": "drwxr-xr-x", "/vault/.env": "-rw-r--r--DECOY", "/vault/a/.env": "-rw-r--r--DECOY"})
 			set, err := b.CopyOut()
-			f.must(err)
+			f.Must(err)
 			for _, c := range set.Changes {
 				if c.Op == change.Delete && layer.Within(f.work+"/vault/a/.env", c.Path) {
 					t.Errorf("deleting %s would take a hidden file", c.Path)
 				}
 			}
 			plan, err := journal.Plan(tree.View(), change.Origin{Conversation: "c", Turn: "t"}, set)
-			f.must(err)
+			f.Must(err)
 			_, err = journal.Apply(plan)
-			f.must(err)
-			f.equal(fmt.Sprint(f.snapshot(f.work)), fmt.Sprint(want))
+			f.Must(err)
+			f.Equal(fmt.Sprint(f.snapshot(f.work)), fmt.Sprint(want))
 		})
 	}
 }
@@ -196,7 +196,7 @@ func scramble(random *rand.Rand, dir string, steps int) {
 // snapshot gives the mode and content of all below dir.
 func (f *fixture) snapshot(dir string) map[string]string {
 	found := map[string]string{}
-	f.must(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+	f.Must(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		if err != nil || path == dir {
 			return err
 		}
@@ -219,16 +219,16 @@ func TestCacheInputAndPinnedFolders(t *testing.T) {
 	f.spec.Pinned = map[string]string{"/sandbox/skills/one": filepath.Dir(f.write(f.albert+"/pinned/text", "pinned "))}
 	f.write(f.docs+"/note", "note")
 	b := f.create()
-	f.must(b.CopyIn("mail/one", strings.NewReader("input ")))
-	f.equal(f.in(b, `cat /sandbox/{cache/kept,skills/one/text,input/mail/one} ../docs/note
+	f.Must(b.CopyIn("mail/one", strings.NewReader("input ")))
+	f.Equal(f.in(b, `cat /sandbox/{cache/kept,skills/one/text,input/mail/one} ../docs/note
 		echo new >/sandbox/cache/kept; echo x >~/lost; echo x >saved; ln -s "$1" /sandbox/input/link`, f.docs), "old pinned input note")
 	for _, name := range []string{"../out", f.docs + "/out", "link/out"} {
 		f.fails(b.CopyIn(name, strings.NewReader("x")), "into the sandbox")
 	}
-	f.equal(f.copyOut(b), "write saved -rw-r--r-- x")
+	f.Equal(f.copyOut(b), "write saved -rw-r--r-- x")
 	cached, err := b.CopyOutCache()
-	f.must(err)
-	f.equal(f.spell(cached), "write /kept -rw-r--r-- new")
+	f.Must(err)
+	f.Equal(f.spell(cached), "write /kept -rw-r--r-- new")
 	if left := b.LeftInHome(); !slices.Equal(left, []string{"~/lost"}) {
 		t.Errorf("left in the home folder: %q", left)
 	}

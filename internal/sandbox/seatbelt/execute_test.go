@@ -25,14 +25,14 @@ func TestStreamsEnvironmentAndStatus(t *testing.T) {
 	command.Stdin, command.Stdout, command.Stderr, command.Env = strings.NewReader("input\n"), &stdout, &stderr, []string{"GREETING=hello"}
 	b := f.create()
 	exit, err := b.Execute(t.Context(), command)
-	f.must(err)
-	f.equal(fmt.Sprint(exit.Code, "|", &stdout, "|", &stderr), "7|input\n"+f.work+"\n"+f.home+"\n|hello\n")
+	f.Must(err)
+	f.Equal(fmt.Sprint(exit.Code, "|", &stdout, "|", &stderr), "7|input\n"+f.work+"\n"+f.home+"\n|hello\n")
 
 	_, err = b.Execute(t.Context(), sandbox.Command{Argv: []string{"/no/such/program"}})
 	f.fails(err, "/no/such/program")
 	exit, err = b.Execute(t.Context(), script("kill -TERM $$; sleep 60", nil))
-	f.must(err)
-	f.equal(fmt.Sprint(exit.Code), "143")
+	f.Must(err)
+	f.Equal(fmt.Sprint(exit.Code), "143")
 }
 
 // detached starts a process in a group of its own, whose parent is gone.
@@ -137,48 +137,37 @@ func TestOnlyWritesCountAgainstTheDiskLimit(t *testing.T) {
 	f.write("big", strings.Repeat("x", 1500_000))
 	b := f.create()
 	f.in(b, "cp big second")
-	f.must(b.checkFiles())
+	f.Must(b.checkFiles())
 }
 
 func TestThePortServesTheCommandAlone(t *testing.T) {
 	f := newFixture(t)
 	b := f.create()
-	socket, port, err := b.Listen()
-	f.must(err)
-	defer socket.Close()
-	listener, err := net.FileListener(socket)
-	f.must(err)
-	defer listener.Close()
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			_, _ = io.WriteString(conn, "hello")
-			_ = conn.Close()
-		}
-	}()
-	f.equal(f.in(b, "cat </dev/tcp/127.0.0.1/$1", strconv.Itoa(port)), "hello")
+	port := f.Greeter(b)
+	f.Equal(f.in(b, "cat </dev/tcp/127.0.0.1/$1", strconv.Itoa(port)), "hello")
 
 	outsider, err := net.Dial("tcp4", "127.0.0.1:"+strconv.Itoa(port))
-	f.must(err)
+	f.Must(err)
 	defer outsider.Close()
 	got, _ := io.ReadAll(outsider)
-	f.equal(string(got), "")
+	f.Equal(string(got), "")
 }
 
 func TestSweepClearsOnlyWhatWasAbandoned(t *testing.T) {
 	f := newFixture(t)
 	living := f.create()
 	abandoned, lock, err := newCall(f.calls)
-	f.must(err)
+	f.Must(err)
 	launcher, err := testKernel().launcher(newProfile(living.layout, abandoned, nil))
-	f.must(err)
+	f.Must(err)
 	argv := slices.Concat(launcher, []string{"/bin/sh", "-c", "echo; exec sleep 60"})
 	orphan := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	orphan.Dir = abandoned.root()
 	started, err := orphan.StdoutPipe()
-	f.must(err)
-	f.must(orphan.Start())
+	f.Must(err)
+	f.Must(orphan.Start())
 	_, err = started.Read(make([]byte, 1))
-	f.must(err)
+	f.Must(err)
 	lock.close()
 
 	sweep(f.calls, testKernel())

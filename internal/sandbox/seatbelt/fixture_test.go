@@ -11,53 +11,40 @@ import (
 
 	"albert/internal/change"
 	"albert/internal/sandbox"
+	"albert/internal/sandbox/sandboxtest"
 	"albert/internal/workspace"
 )
 
 // fixture is an owner's home folder. On a Mac its back end is the real one.
 type fixture struct {
-	*testing.T
+	sandboxtest.Checks
 	backend                         *backend
 	home, work, docs, albert, calls string
 	spec                            sandbox.Spec
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t}
+	f := &fixture{Checks: sandboxtest.Checks{T: t}}
 	top, err := os.MkdirTemp("/var/tmp", "t") // short enough for a socket's path
-	f.must(err)
+	f.Must(err)
 	top, err = filepath.EvalSymlinks(top)
-	f.must(err)
+	f.Must(err)
 	f.home, f.calls = top+"/owner", top+"/calls"
 	f.work, f.docs, f.albert = f.home+"/work", f.home+"/docs", f.home+"/albert"
 	for _, dir := range []string{f.work, f.docs, f.albert, f.calls} {
-		f.must(os.MkdirAll(dir, 0o755))
+		f.Must(os.MkdirAll(dir, 0o755))
 	}
 	t.Setenv("HOME", f.home)
 	f.spec.Mounts = workspace.Mounts{Dir: f.work, Workspaces: []string{f.work}, References: []string{f.docs}, System: sandbox.SystemRoots()}
 	f.backend = newBackend(f.albert, f.calls, testKernel())
 	t.Cleanup(func() {
-		f.must(f.backend.Close())
+		f.Must(f.backend.Close())
 		if left, _ := os.ReadDir(f.calls); len(left) > 0 {
 			t.Errorf("left behind: %v", left)
 		}
-		f.must(os.RemoveAll(top))
+		f.Must(os.RemoveAll(top))
 	})
 	return f
-}
-
-func (f *fixture) must(err error) {
-	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
-}
-
-func (f *fixture) equal(got, want string) {
-	f.Helper()
-	if got != want {
-		f.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
 }
 
 func (f *fixture) fails(err error, want string) {
@@ -80,9 +67,9 @@ func (f *fixture) write(name, content string) string {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(f.work, name)
 	}
-	f.must(os.MkdirAll(filepath.Dir(name), 0o755))
-	f.must(os.WriteFile(name, []byte(content), 0o644))
-	f.must(os.Chtimes(name, time.Time{}, time.Unix(1e9, 0)))
+	f.Must(os.MkdirAll(filepath.Dir(name), 0o755))
+	f.Must(os.WriteFile(name, []byte(content), 0o644))
+	f.Must(os.Chtimes(name, time.Time{}, time.Unix(1e9, 0)))
 	return name
 }
 
@@ -97,7 +84,7 @@ func (f *fixture) checkMounts() error {
 func (f *fixture) create() *box {
 	f.Helper()
 	b, err := f.backend.create(f.Context(), f.spec)
-	f.must(err)
+	f.Must(err)
 	// Older Linux kernels stamp files with a coarse clock; APFS does not.
 	for filled := time.Now(); !change.Now().After(filled); {
 		time.Sleep(time.Millisecond)
@@ -123,7 +110,7 @@ func (f *fixture) in(b *box, text string, arguments ...string) string {
 func (f *fixture) copyOut(b *box) string {
 	f.Helper()
 	set, err := b.CopyOut()
-	f.must(err)
+	f.Must(err)
 	return f.spell(set.Changes)
 }
 
@@ -150,10 +137,10 @@ func (f *fixture) content(c change.Change) string {
 		return ""
 	}
 	file, err := c.Open()
-	f.must(err)
+	f.Must(err)
 	defer file.Close()
 	data, err := io.ReadAll(file)
-	f.must(err)
+	f.Must(err)
 	if int64(len(data)) != c.Size {
 		f.Errorf("%s has %d bytes, but its change says %d", c.Path, len(data), c.Size)
 	}

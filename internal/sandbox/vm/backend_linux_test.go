@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,10 +117,8 @@ func TestLargeTransfers(t *testing.T) {
 		Pinned: map[string]string{"/sandbox/code": albert + "/pin"},
 	}))
 	must(t, box.CopyIn("data", bytes.NewReader(data)))
-	socket, port, err := box.Listen()
+	listener, port, err := sandbox.Listener(box)
 	must(t, err)
-	defer socket.Close()
-	listener := hometest.Value(net.FileListener(socket))
 	defer listener.Close()
 	go func() {
 		if conn, err := listener.Accept(); err == nil {

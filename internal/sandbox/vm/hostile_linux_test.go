@@ -273,10 +273,8 @@ func TestConnectionsAreBounded(t *testing.T) {
 		}
 	})
 	b := f.create()
-	socket, _, err := b.Listen()
+	listener, _, err := sandbox.Listener(b)
 	must(t, err)
-	defer socket.Close()
-	listener := hometest.Value(net.FileListener(socket))
 	defer listener.Close()
 	var conns []net.Conn
 	for range maxConnections {
