@@ -14,6 +14,7 @@ import (
 	"albert/api"
 	. "albert/internal/alberttest"
 	"albert/internal/channel/channeltest"
+	"albert/internal/home"
 	"albert/internal/model/modeltest"
 )
 
@@ -148,6 +149,30 @@ func TestTheOwnersCommandsOnAFullDisk(t *testing.T) {
 			a.Feed("decoy-token-1234", command...)
 		}
 		Want(t, "the contacts", len(List[api.Contact](a, "contacts", "list")), 1)
+		a.Run("audit", "verify")
+	})
+}
+
+func TestTheOwnerCanMakeRoomOnAFullDisk(t *testing.T) {
+	withOwnMounts(t, func() {
+		a, disk := onSmallHome(t)
+		letter := strings.Repeat("Dear Bob\n", 20_000)
+		proposal := a.Ask(write(filepath.Join(a.User, "letter"), letter)).Calls[0].Proposal
+		built := a.Write(filepath.Join(a.Home, home.Cache, "build", "abandoned", "output"), letter)
+		a.Serve()
+		onAFullDisk := func(command ...string) {
+			defer fill(t, disk, 0)()
+			a.Until("the log's last page is full too", func() bool {
+				_, err := try(a, api.Undo, api.Ref{})
+				return strings.Contains(err.Error(), diskFull)
+			})
+			a.Start("albert", "", command...).End() // what it freed tells how it went
+		}
+		onAFullDisk("proposals", "discard", proposal)
+		Want(t, "the proposals", len(Call(a, api.ListProposals, api.None{})), 0)
+		WantIn(t, a.Run("audit", "list", "--kind", "proposal"), "discarded "+proposal)
+		onAFullDisk("jobs", "run", "cache-cleanup")
+		Want(t, "whether the old cache is gone", a.Read(built) == Absent, true)
 		a.Run("audit", "verify")
 	})
 }

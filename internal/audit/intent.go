@@ -1,5 +1,7 @@
 package audit
 
+import "albert/internal/home"
+
 // The outcomes that Around records.
 const (
 	running = "running"
@@ -23,7 +25,20 @@ func (l *Log) Around(e Entry, detail any, effect func() error) error {
 	if err := l.Commit(e, detail); err != nil {
 		return err
 	}
-	err := effect()
+	return l.conclude(e, effect())
+}
+
+// MakingRoom is Around for an effect that deletes what Albert no longer needs.
+// A full disk does not stop it, and its outcome is recorded if there is room then.
+func (l *Log) MakingRoom(e Entry, effect func() error) error {
+	e.Outcome = running
+	if err := l.Commit(e, nil); err != nil && !home.DiskFull(err) {
+		return err
+	}
+	return l.conclude(e, effect())
+}
+
+func (l *Log) conclude(e Entry, err error) error {
 	if e.Outcome = done; err != nil {
 		e.Outcome = failed
 	}

@@ -64,8 +64,13 @@ func WriteError(what string, err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if DiskFull(err) {
 		return fmt.Errorf("write %s: the disk is full (%w); free some space and try again", what, err)
 	}
 	return fmt.Errorf("write %s: %w", what, err)
+}
+
+// DiskFull reports whether a write failed for want of room.
+func DiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }

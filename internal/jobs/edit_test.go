@@ -28,6 +28,21 @@ func TestAnEditKeepsTheRecordAndTakesEffectFromTheNextAttempt(t *testing.T) {
 	})
 }
 
+func TestAnEditCallsOffARetryThatIsOneTooMany(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.outcome.State = api.TurnFailed
+		settings := api.NewJob{Name: "job", Cron: "0 1 * * *", Zone: "UTC", Prompt: "Go."}
+		_, err := r.Add(settings, Author{})
+		hometest.Must(r.t, err)
+		r.pass(time.Hour)
+		settings.Attempts = 1
+		_, err = r.Edit(settings)
+		hometest.Must(r.t, err)
+		r.pass(12 * time.Hour)
+		r.wantTurns(1)
+	})
+}
+
 func TestAnEditNeitherResumesAJobNorMakesItsPromptTheOwners(t *testing.T) {
 	for name, author := range map[string]Author{"suggested": {Agent: true, Labels: gate.Untrusted}, "imported": {}} {
 		inRig(t, func(r *rig) {

@@ -51,7 +51,9 @@ func firstAttempt(slot time.Time) api.JobRun {
 // goes on if ctx ends first.
 func (s *Scheduler) RunNow(ctx context.Context, name string) (api.JobRun, error) {
 	if chore := s.chore(name); chore != nil {
-		if err := s.Audit.Commit(audit.Entry{Kind: "job", Summary: "the owner started the system job " + name}, nil); err != nil {
+		// A chore may be what makes room, and it runs on its schedule with no entry.
+		err := s.Audit.Commit(audit.Entry{Kind: "job", Summary: "the owner started the system job " + name}, nil)
+		if err != nil && !home.DiskFull(err) {
 			return api.JobRun{}, err
 		}
 		return s.sweepNow(ctx, *chore)
@@ -123,7 +125,7 @@ func failure(reason string) ending {
 // carryOut takes a run from its first step to its report.
 func (s *Scheduler) carryOut(ctx context.Context, d definition, r *run, first func(context.Context, definition, *run) ending) error {
 	end := first(ctx, d, r)
-	for end.again && !r.Manual && r.Attempts < cmp.Or(d.Settings.Attempts, usualAttempts) {
+	for end.again && !r.Manual && d.allowsAnother(r) {
 		r.RetryAt, r.Reason = s.now().Add(retryPauses[min(r.Attempts, len(retryPauses))-1]), end.Error
 		if err := s.save(r); err != nil {
 			s.Warn(err)
@@ -140,6 +142,10 @@ func (s *Scheduler) carryOut(ctx context.Context, d definition, r *run, first fu
 		s.work.Go(func() { s.settleLater(d, &ended, end.Turn) })
 	}
 	return err
+}
+
+func (d definition) allowsAnother(r *run) bool {
+	return r.Attempts < cmp.Or(d.Settings.Attempts, usualAttempts)
 }
 
 // settleLater tries until the store takes a run's end, as when a full disk has room again.
@@ -161,7 +167,7 @@ func (s *Scheduler) retry(ctx context.Context, _ definition, r *run) ending {
 		return ending{Turn: api.Turn{State: api.TurnRunning}}
 	}
 	j, err := s.find(r.Job)
-	if err != nil || j.paused != "" || s.now().Sub(r.Slot) > freshFor {
+	if err != nil || j.paused != "" || !j.allowsAnother(r) || s.now().Sub(r.Slot) > freshFor {
 		return failure(r.Reason)
 	}
 	r.Attempts, r.Turn, r.RetryAt = r.Attempts+1, home.NewID(), time.Time{}

@@ -25,7 +25,8 @@ func (s *Server) changeRoutes(mux *http.ServeMux) {
 		return journal.ApplyProposal(s.Dispatcher.Files.View(), id)
 	}))
 	Act(mux, api.DiscardProposal, func(proposal api.Ref) error {
-		return s.Recorded("proposal", "discarded "+proposal.ID, nil, func() error { return journal.Discard(proposal.ID) })
+		entry := audit.Entry{Kind: "proposal", Summary: s.Dispatcher.Scrub("discarded " + proposal.ID)}
+		return s.Dispatcher.Audit.MakingRoom(entry, func() error { return journal.Discard(proposal.ID) })
 	})
 }
 
