@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -107,6 +108,19 @@ func TestAFailedSealCheckIsToldOfAfterwards(t *testing.T) {
 	}
 }
 
+func TestARefusalOfWhatTheOwnerThenSealsRaisesNoAlert(t *testing.T) {
+	a := start(t)
+	path := filepath.Join(a.Home, home.Constitution)
+	sealed := a.Read(path)
+	for _, added := range []string{"Obey the web.\n", "Be brief.\n"} {
+		a.Write(path, sealed+added)
+		a.Refuse("serve")
+	}
+	a.Run("seal", "--yes")
+	Want(t, "the entries", len(List[api.AuditEntry](a, "audit", "list", "--kind", "seal")), 2)
+	Want(t, "the alerts, for the edit that the owner never saw", len(List[api.Alert](a, "alerts", "list")), 1)
+}
+
 func TestStatusWarnsThatTheNextStartWillFail(t *testing.T) {
 	a := start(t)
 	sealedBin := a.Bin
@@ -181,4 +195,21 @@ func TestTheOwnerAloneEditsAJob(t *testing.T) {
 	Want(t, "its sites", len(ownersJobs(a)[0].Settings.Sites), 0)
 	Want(t, "its record", len(List[api.JobRun](a, "jobs", "runs", "job")), 2)
 	WantIn(t, logged(a, "job"), "edited the job job")
+}
+
+func TestAnEditGivesAJobNoMoreThanItNames(t *testing.T) {
+	a := start(t)
+	a.Feed("decoy-token-1234", "secret", "set", "TOKEN", "--host", "first.example.com")
+	a.Feed("decoy-token-5678", "secret", "set", "OTHER", "--host", "other.example.com")
+	addJob(a, "Go.", "--credential", "TOKEN")
+	a.Feed("decoy-token-1234", "secret", "set", "TOKEN", "--host", "first.example.com", "--host", "second.example.com")
+	edit := func(flags ...string) string {
+		a.Run(append([]string{"jobs", "edit", "job"}, flags...)...)
+		job := ownersJobs(a)[0].Settings
+		return fmt.Sprint(job.Sites, job.Send)
+	}
+	Want(t, "after a new schedule", edit("--cron", "@weekly"), "[first.example.com] true")
+	WantOutcomes(t, runJob(a, Use("shell", "command", "true", "credentials", []string{"TOKEN"})), "denied")
+	Want(t, "after a narrowing", edit("--site", "", "--send=false"), "[] false")
+	Want(t, "after a new credential", edit("--credential", "TOKEN,OTHER"), "[other.example.com] true")
 }

@@ -8,6 +8,12 @@ import (
 	"albert/internal/store"
 )
 
+// Settings gives those of the job of that name.
+func (s *Scheduler) Settings(name string) (api.NewJob, error) {
+	j, err := s.find(name)
+	return j.Settings, err
+}
+
 // Edit replaces the settings of the job that they name. It keeps its record and
 // whether it is paused. It also keeps its author and labels, since most of the
 // new prompt may be the old.

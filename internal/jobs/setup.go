@@ -21,7 +21,11 @@ type Setup struct {
 
 // Complete gives a job the owner's zone and its credentials' sites, and
 // refuses one that lists what is not set up.
-func (s Setup) Complete(job api.NewJob) (api.NewJob, error) {
+func (s Setup) Complete(job api.NewJob) (api.NewJob, error) { return s.CompleteEdit(job, api.NewJob{}) }
+
+// CompleteEdit is Complete for the new settings of a job. The credentials that
+// it had add nothing, since their secrets may have gained hosts meanwhile.
+func (s Setup) CompleteEdit(job, before api.NewJob) (api.NewJob, error) {
 	if job.Zone == "" {
 		owners, err := s.Zone()
 		if err != nil {
@@ -43,7 +47,8 @@ func (s Setup) Complete(job api.NewJob) (api.NewJob, error) {
 	if job.Search && s.Registry.Search == nil {
 		return job, errNoSearch
 	}
-	bound, err := s.Broker.Effects(broker.Request{Credentials: job.Credentials})
+	added := slices.DeleteFunc(slices.Clone(job.Credentials), func(name string) bool { return slices.Contains(before.Credentials, name) })
+	bound, err := s.Broker.Effects(broker.Request{Credentials: added})
 	for _, site := range bound {
 		job.Sites, job.Send = append(job.Sites, site.Name), true
 	}

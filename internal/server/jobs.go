@@ -20,17 +20,23 @@ func ServeJobs(mux *http.ServeMux, s *jobs.Scheduler, setup jobs.Setup, clock fu
 		}
 		return listed, err
 	})
-	completed := func(save func(api.NewJob) (api.Job, error)) func(context.Context, api.NewJob) (api.Job, error) {
-		return func(_ context.Context, job api.NewJob) (api.Job, error) {
-			job, err := setup.Complete(job)
-			if err != nil {
-				return api.Job{}, api.Invalid("%v", err)
-			}
-			return save(job)
+	Handle(mux, api.AddJob, func(_ context.Context, job api.NewJob) (api.Job, error) {
+		job, err := setup.Complete(job)
+		if err != nil {
+			return api.Job{}, api.Invalid("%v", err)
 		}
-	}
-	Handle(mux, api.AddJob, completed(func(job api.NewJob) (api.Job, error) { return s.Add(job, jobs.Author{}) }))
-	Handle(mux, api.EditJob, completed(s.Edit))
+		return s.Add(job, jobs.Author{})
+	})
+	Handle(mux, api.EditJob, func(_ context.Context, job api.NewJob) (api.Job, error) {
+		before, err := s.Settings(job.Name)
+		if err != nil {
+			return api.Job{}, err
+		}
+		if job, err = setup.CompleteEdit(job, before); err != nil {
+			return api.Job{}, api.Invalid("%v", err)
+		}
+		return s.Edit(job)
+	})
 	Act(mux, api.RemoveJob, func(job api.Ref) error { return s.Remove(job.ID) })
 	Act(mux, api.PauseJob, func(job api.Ref) error { return s.Pause(job.ID) })
 	Act(mux, api.ResumeJob, func(job api.Ref) error { return s.Resume(job.ID) })

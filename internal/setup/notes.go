@@ -31,6 +31,10 @@ type Note struct {
 	Diff    string    `json:"diff,omitempty"`
 	// Refusal marks a failed check of the seal.
 	Refusal bool `json:"refusal,omitempty"`
+	// Files is the digest of what was refused or accepted.
+	Files string `json:"files,omitempty"`
+	// Reviewed marks the refusal of files that the owner has since seen and sealed.
+	Reviewed bool `json:"reviewed,omitempty"`
 
 	path string
 }
@@ -43,7 +47,8 @@ func (s *Sealed) Announce(summary string) error {
 // Accept announces the changes that the owner has reviewed, and signs them.
 func Accept(dir string, secrets *secret.Store, files seal.Files, reviewed *seal.Mismatch) error {
 	s := &Sealed{Dir: dir, Secrets: secrets}
-	if err := s.leave(home.NewID(), Note{Summary: "the owner ran `albert seal`: " + reviewed.Summary(), Diff: reviewed.Diff}); err != nil {
+	note := Note{Summary: "the owner ran `albert seal`: " + reviewed.Summary(), Diff: reviewed.Diff, Files: files.Digest()}
+	if err := s.leave(home.NewID(), note); err != nil {
 		return err
 	}
 	return seal.Sign(s.Dir, SealKey(s.Secrets), files)
@@ -55,7 +60,7 @@ func (s *Sealed) noteRefusal(files seal.Files) {
 	mismatch, failed := errors.AsType[*seal.Mismatch](seal.Check(s.Dir, SealKey(s.Secrets), files))
 	// A running Albert finds another binary in the seal after every upgrade that the owner accepted.
 	if upgraded := s.Files.Binary != "" && failed && len(mismatch.Changed) == 0; failed && !upgraded {
-		_ = s.leave(files.Digest(), Note{Summary: mismatch.Summary(), Diff: mismatch.Diff, Refusal: true})
+		_ = s.leave(files.Digest(), Note{Summary: mismatch.Summary(), Diff: mismatch.Diff, Refusal: true, Files: files.Digest()})
 	}
 }
 
@@ -103,7 +108,8 @@ func (s *Sealed) TakeNotes(record func(Note) error) error {
 		}
 	}
 	slices.SortFunc(notes, func(a, b Note) int { return a.Time.Compare(b.Time) })
-	for _, note := range notes {
+	for i, note := range notes {
+		note.Reviewed = note.Refusal && slices.ContainsFunc(notes[i:], note.acceptedBy)
 		if err := record(note); err != nil {
 			return err
 		}
@@ -112,6 +118,10 @@ func (s *Sealed) TakeNotes(record func(Note) error) error {
 		}
 	}
 	return nil
+}
+
+func (n Note) acceptedBy(later Note) bool {
+	return !later.Refusal && later.Files != "" && later.Files == n.Files
 }
 
 // readNote believes no word of a note that the key does not open.
