@@ -94,6 +94,30 @@ func TestAClockJumpWhileDownExtendsNoConsent(t *testing.T) {
 	})
 }
 
+func TestARebootEndsConsentsAndNothingElse(t *testing.T) {
+	a, _ := withClock(t)
+	phone := channeltest.NewTelegram(a).Add()
+	serve := a.Serve()
+	phone.Pair()
+	a.Write("old.txt", "x")
+	edit := a.Ask(write("plan.md", "x"), write(filepath.Join(a.User, "letter"), "Dear Bob"), Use("remind", "text", "Pay.", "minutes", 600))
+	Call(a, api.GrantFolder, api.FolderGrant{Conversation: edit.Conversation, Folder: t.TempDir()})
+	a.Model.Script(Shell("rm old.txt"))
+	parked := Call(a, api.StartTurn, api.TurnRequest{Text: "Remove it.", Wait: true})
+	a.NextCard("")
+	serve.Stop(syscall.SIGTERM)
+
+	setBoot(a, "another")
+	a.Serve()
+	Want(t, "the grants", len(Call(a, api.ListGrants, api.None{})), 0)
+	WantOutcomes(t, finish(a, parked), "denied")
+	Want(t, "the reminders", len(Call(a, api.ListReminders, api.None{})), 1)
+	a.Run("proposals", "apply", edit.Calls[1].Proposal)
+	a.Run("undo", edit.ID)
+	Want(t, "the files", a.Read("old.txt")+a.Read("../letter")+a.Read("plan.md"), "xDear Bob"+Absent)
+	phone.Ask("Still paired?")
+}
+
 func TestAGrantThatEndedDoesNotReturnWithTheClock(t *testing.T) {
 	a, set := withClock(t)
 	serve := a.Serve()

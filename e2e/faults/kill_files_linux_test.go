@@ -10,6 +10,7 @@ import (
 	"albert/api"
 	. "albert/internal/alberttest"
 	"albert/internal/home"
+	"albert/internal/model/modeltest"
 )
 
 func TestKillsDuringWrites(t *testing.T) {
@@ -76,16 +77,17 @@ func TestKillsDuringApplies(t *testing.T) {
 	k := newKiller(t)
 	var tidied string
 	k.repeat(halfMoved, func() string {
-		dir, call := untidy(k.Albert, k.name("folder"))
+		dir, call := overgrown(k.Albert, k.name("folder"))
 		before := tree(t, dir)
 		var turn api.Turn
 		k.crash(k.landing, func() {
-			turn = Call(k.Albert, api.StartTurn, api.TurnRequest{Text: k.add(call)})
+			turn = Call(k.Albert, api.StartTurn, api.TurnRequest{Text: k.add(call), Wait: true})
 			_, _ = follow(k.Albert, turn)
 		})
 		if k.round == 0 {
 			tidied = tree(t, dir)
-			WantIn(t, tidied, "sorted/7")
+			WantIn(t, tidied, "sorted/7", "new/deep/er/9")
+			WantNotIn(t, tidied, "/old")
 		}
 		state, landed := k.recoverLanding(dir, before, tidied)
 		wantTrue(t, finish(k.Albert, turn), 0, landed)
@@ -101,7 +103,7 @@ func TestKillsDuringApplies(t *testing.T) {
 func TestKillsDuringUndos(t *testing.T) {
 	k := newKiller(t)
 	k.repeat(halfMoved, func() string {
-		dir, call := untidy(k.Albert, k.name("folder"))
+		dir, call := overgrown(k.Albert, k.name("folder"))
 		before := tree(t, dir)
 		turn := run(k.Albert, k.add(call))
 		WantOutcomes(t, turn, "done")
@@ -116,6 +118,17 @@ func TestKillsDuringUndos(t *testing.T) {
 		Want(t, "the folder after it", tree(t, dir), before)
 		return state
 	})
+}
+
+// overgrown is untidy with a call that also deletes a whole tree and makes another.
+func overgrown(a *Albert, name string) (dir string, call modeltest.Reply) {
+	dir, _ = untidy(a, name)
+	for _, file := range []string{"a", ".dotted", "deep/b", "deep/er/c"} {
+		a.Write(filepath.Join(dir, "old", file), "the owner's "+file)
+	}
+	Must(a.T, os.Symlink("deep", filepath.Join(dir, "old", "link")))
+	Must(a.T, os.Link(filepath.Join(dir, "old", "a"), filepath.Join(dir, "old", "deep", "twin")))
+	return dir, Shell("cd " + name + " && " + tidy + " && rm -r old && mkdir -p new/deep/er new/empty && echo 8 > new/8 && echo 9 > new/deep/er/9")
 }
 
 const halfMoved = "files half moved"

@@ -54,10 +54,15 @@ func skew(t *testing.T, a *Albert) (set func(ahead time.Duration)) {
 }
 
 // addUptime has that much time pass for an installation, and not on its wall clock.
-func addUptime(a *Albert, passed time.Duration) {
+func addUptime(a *Albert, passed time.Duration) { tellSkewed(a, ".uptime", passed.String()) }
+
+// setBoot gives the machine that boot id, for the processes that start from now on.
+func setBoot(a *Albert, id string) { tellSkewed(a, ".boot", id) }
+
+func tellSkewed(a *Albert, suffix, text string) {
 	for _, variable := range a.Env {
 		if path, found := strings.CutPrefix(variable, "SKEW_FILE="); found {
-			Must(a.T, os.WriteFile(path+".uptime", []byte(passed.String()), 0o600))
+			Must(a.T, os.WriteFile(path+suffix, []byte(text), 0o600))
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"albert/api"
 	. "albert/internal/alberttest"
 	"albert/internal/channel/channeltest"
+	"albert/internal/clock"
 	"albert/internal/model/modeltest"
 )
 
@@ -33,6 +34,8 @@ const (
 // memo says what a release showed of the home that it wrote.
 type memo struct {
 	Written time.Time
+	// Clock is the machine's, to which the grant and the waiting approval are bound.
+	Clock clock.Setting
 	// Shown holds the output of commands, by their arguments.
 	Shown map[string]any
 	// The ids of things that the test goes on with.
@@ -117,7 +120,7 @@ func fillHome(t *testing.T, a *Albert) (m memo) {
 		m.Shown[arguments] = show(a, arguments)
 	}
 	delete(m.Shown["conversations list"].([]any)[0].(map[string]any), "updated") // each stop parks that turn anew
-	m.Written = time.Now()
+	m.Written, m.Clock = time.Now(), clock.Current()
 	return m
 }
 
@@ -156,7 +159,7 @@ func TestTheHomeOfEachReleaseOpensWhole(t *testing.T) {
 				command(t, "tar", "-xzf", archive, "-C", owner)
 				var m memo
 				Must(t, json.Unmarshal([]byte(a.Read(filepath.Join(owner, "memo.json"))), &m))
-				skew(t, a)(time.Until(m.Written) + time.Minute) // before anything in it expires
+				m.goBack(t, a)
 				phone := upgrade(a)
 				for arguments, earlier := range m.Shown {
 					if now := show(a, arguments); !holds(now, earlier) || fmt.Sprint(earlier) == "[]" {
@@ -166,6 +169,17 @@ func TestTheHomeOfEachReleaseOpensWhole(t *testing.T) {
 				goOn(t, a, m, phone)
 			})
 		})
+	}
+}
+
+// goBack puts an installation in the boot that wrote its home, before anything there expires.
+func (m memo) goBack(t *testing.T, a *Albert) {
+	ahead := time.Until(m.Written) + time.Minute
+	skew(t, a)(ahead)
+	if m.Clock.Boot != "" {
+		setBoot(a, m.Clock.Boot)
+		// A minute short, so that no rounding passes for a clock that was set back.
+		addUptime(a, clock.Current().Booted.Add(ahead).Sub(m.Clock.Booted)-time.Minute)
 	}
 }
 
