@@ -124,7 +124,7 @@ func (d *accountDesk) prove(ctx context.Context, settings registry.Account, cred
 // credentials were left without settings.
 func (d *accountDesk) save(settings registry.Account, credentials account.Credentials) error {
 	secrets, accounts, i := d.Sealed.Secrets, slices.Clone(d.saved), d.index(settings.Name)
-	if err := d.Recorded("secret", "set the credentials of the account "+settings.Name, nil, func() error {
+	if err := d.recorded("secret", "set the credentials of the account "+settings.Name, nil, func() error {
 		return account.Save(secrets, settings, credentials)
 	}); err != nil {
 		return err
@@ -146,7 +146,7 @@ func (d *accountDesk) save(settings registry.Account, credentials account.Creden
 }
 
 func (d *accountDesk) sealAccounts(summary string, accounts []registry.Account) error {
-	return d.EditRegistry(summary, func(file *registry.File) error {
+	return d.editRegistry(summary, func(file *registry.File) error {
 		file.Accounts = accounts
 		return nil
 	})

@@ -14,7 +14,7 @@ import (
 // ServeBrowser adds the routes that turn the browser on and off.
 func (s *Server) ServeBrowser(mux *http.ServeMux, current *registry.Browser, backend sandbox.Backend) {
 	save := func(summary string, section *registry.Browser) error {
-		return s.EditRegistry(summary, func(file *registry.File) error {
+		return s.editRegistry(summary, func(file *registry.File) error {
 			file.Browser = section
 			return nil
 		})

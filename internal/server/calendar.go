@@ -83,7 +83,7 @@ func pickCalendar(calendars []api.Calendar, typed string) (api.Calendar, error) 
 }
 
 func (d *calendarDesk) save(summary string, private []registry.PrivateCalendar) error {
-	return d.EditRegistry(summary, func(file *registry.File) error {
+	return d.editRegistry(summary, func(file *registry.File) error {
 		file.Calendars = private
 		return nil
 	})

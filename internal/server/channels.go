@@ -77,7 +77,7 @@ func (d *channelDesk) add(ctx context.Context, given api.NewChannel) (api.AddedC
 	if missing == nil && (earlier.Server != settings.Server || earlier.Account != settings.Account || earlier.PhoneID != settings.PhoneID) {
 		return api.AddedChannel{}, api.Conflict("%s is set up as %s at %s; run `albert channel remove %s` first", name, earlier.Account, earlier.Server, name)
 	}
-	if err := d.Recorded("secret", "set the tokens of the channel "+name, nil, func() (err error) {
+	if err := d.recorded("secret", "set the tokens of the channel "+name, nil, func() (err error) {
 		if missing != nil {
 			err = d.courier.Forget(gate.Channel(name))
 		}
@@ -103,7 +103,7 @@ func (d *channelDesk) try(ctx context.Context, settings registry.Channel, secret
 }
 
 func (d *channelDesk) sealChannels(summary string, channels []registry.Channel) error {
-	return d.EditRegistry(summary, func(file *registry.File) error {
+	return d.editRegistry(summary, func(file *registry.File) error {
 		file.Channels = channels
 		return nil
 	})

@@ -51,7 +51,7 @@ func (d intakeDesk) set(ctx context.Context, given api.MailIntake) error {
 	if err != nil {
 		return err
 	}
-	return d.EditRegistry("set how the mail of "+intake.Account+" is checked and watched", func(file *registry.File) error {
+	return d.editRegistry("set how the mail of "+intake.Account+" is checked and watched", func(file *registry.File) error {
 		file.Intakes = slices.DeleteFunc(file.Intakes, func(i registry.Intake) bool { return i.Account == intake.Account })
 		if intake.Server != "" {
 			file.Intakes = append(file.Intakes, intake)

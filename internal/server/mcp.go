@@ -44,7 +44,7 @@ func (s *Server) ServeMCP(mux *http.ServeMux, servers []registry.Server, client 
 	})
 	Act(mux, api.ConfirmServer, m.confirm)
 	Act(mux, api.DeclareTools, func(declared api.ToolDeclaration) error {
-		return s.EditRegistry("declared the effects of "+strings.Join(declared.Tools, ", "), func(file *registry.File) error {
+		return s.editRegistry("declared the effects of "+strings.Join(declared.Tools, ", "), func(file *registry.File) error {
 			return mcptool.Declare(file.Servers, declared)
 		})
 	})
@@ -97,14 +97,14 @@ func (m *mcpDesk) confirm(ref api.Ref) error {
 		return err
 	}
 	if !target.NewToken.Empty() {
-		if err := m.Recorded("secret", "set "+target.TokenName(), nil, func() error {
+		if err := m.recorded("secret", "set "+target.TokenName(), nil, func() error {
 			return m.Sealed.Secrets.Set(target.TokenName(), target.NewToken, nil)
 		}); err != nil {
 			return err
 		}
 	}
 	at, missing := mcptool.Find(m.servers, target.Name)
-	err = m.EditRegistry("accepted the MCP server "+target.Name+" as "+ref.ID, func(file *registry.File) error {
+	err = m.editRegistry("accepted the MCP server "+target.Name+" as "+ref.ID, func(file *registry.File) error {
 		if missing == nil {
 			file.Servers[at] = target.Server
 		} else {
@@ -123,7 +123,7 @@ func (m *mcpDesk) remove(ref api.Ref) error {
 	if err != nil {
 		return err
 	}
-	if err := m.EditRegistry("removed the MCP server "+ref.ID, func(file *registry.File) error {
+	if err := m.editRegistry("removed the MCP server "+ref.ID, func(file *registry.File) error {
 		file.Servers = slices.Delete(file.Servers, at, at+1)
 		return nil
 	}); err != nil {

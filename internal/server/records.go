@@ -26,8 +26,8 @@ func (s *Server) record(kind, summary string, detail any) error {
 	return err
 }
 
-// Recorded carries out an operation of the owner's, once its intent is on disk.
-func (s *Server) Recorded(kind, summary string, detail any, effect func() error) error {
+// recorded carries out an operation of the owner's, once its intent is on disk.
+func (s *Server) recorded(kind, summary string, detail any, effect func() error) error {
 	return s.Dispatcher.Audit.Around(audit.Entry{Kind: kind, Summary: s.Dispatcher.Scrub(summary)}, detail, effect)
 }
 

@@ -34,7 +34,7 @@ func (s *Server) reseal(kind, summary string, edit func(*seal.Files) error) erro
 	if err := setup.Check(s.Sealed.Dir, files); err != nil {
 		return api.Invalid("%v", err)
 	}
-	if err := s.Recorded(kind, summary, nil, func() error { return s.Sealed.Replace(files) }); err != nil {
+	if err := s.recorded(kind, summary, nil, func() error { return s.Sealed.Replace(files) }); err != nil {
 		return err
 	}
 	s.Restart()
@@ -54,8 +54,8 @@ func (s *Server) configure(summary string, edit func(*config.Config)) error {
 	})
 }
 
-// EditRegistry records an edit of tools.json, saves and signs it, and restarts.
-func (s *Server) EditRegistry(summary string, edit func(*registry.File) error) error {
+// editRegistry records an edit of tools.json, saves and signs it, and restarts.
+func (s *Server) editRegistry(summary string, edit func(*registry.File) error) error {
 	text, err := registry.Update(s.Sealed.Files.Tools, edit)
 	if _, known := errors.AsType[*api.Error](err); err != nil && !known {
 		err = api.Invalid("%v", err)

@@ -37,7 +37,7 @@ func (s *Server) saveSearch(search *registry.Search, key secret.Value) error {
 	if _, err := registry.Update(s.Sealed.Files.Tools, edit); err != nil {
 		return api.Invalid("%v", err)
 	}
-	if err := s.Recorded("secret", "replaced or removed "+secret.SearchKey, nil, func() error {
+	if err := s.recorded("secret", "replaced or removed "+secret.SearchKey, nil, func() error {
 		if !key.Empty() {
 			return s.Sealed.Secrets.Set(secret.SearchKey, key, nil)
 		}
@@ -45,5 +45,5 @@ func (s *Server) saveSearch(search *registry.Search, key secret.Value) error {
 	}); err != nil {
 		return err
 	}
-	return s.EditRegistry("changed the search provider", edit)
+	return s.editRegistry("changed the search provider", edit)
 }

@@ -21,7 +21,7 @@ func (s *Server) secretRoutes(mux *http.ServeMux) {
 		if err := secret.Check(given.Name, value, given.Hosts); err != nil {
 			return api.Invalid("%v", err)
 		}
-		return s.Recorded("secret", "set "+given.Name, api.Secret{ID: given.Name, Hosts: given.Hosts}, func() error {
+		return s.recorded("secret", "set "+given.Name, api.Secret{ID: given.Name, Hosts: given.Hosts}, func() error {
 			return secrets.Set(given.Name, value, given.Hosts)
 		})
 	})
@@ -29,6 +29,6 @@ func (s *Server) secretRoutes(mux *http.ServeMux) {
 		if err := secrets.CheckStored(name.ID); err != nil {
 			return err
 		}
-		return s.Recorded("secret", "removed "+name.ID, nil, func() error { return secrets.Remove(name.ID) })
+		return s.recorded("secret", "removed "+name.ID, nil, func() error { return secrets.Remove(name.ID) })
 	})
 }

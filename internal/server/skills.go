@@ -43,7 +43,7 @@ func showSkills(mux *http.ServeMux, library skill.Library) {
 func (s *Server) changeSkills(mux *http.ServeMux, library skill.Library) {
 	var shown drafts[registry.Skill]
 	replace := func(summary, name string, with ...registry.Skill) error {
-		return s.EditRegistry(summary, func(file *registry.File) error {
+		return s.editRegistry(summary, func(file *registry.File) error {
 			file.Skills = append(slices.DeleteFunc(file.Skills, func(old registry.Skill) bool { return old.Name == name }), with...)
 			slices.SortFunc(file.Skills, func(a, b registry.Skill) int { return strings.Compare(a.Name, b.Name) })
 			return nil

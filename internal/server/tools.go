@@ -77,7 +77,7 @@ func (s *Server) confirmTools(request api.ToolHashes) error {
 	if err != nil {
 		return err
 	}
-	err = s.EditRegistry("confirmed "+strings.Join(request.Hashes, ", "), func(file *registry.File) error {
+	err = s.editRegistry("confirmed "+strings.Join(request.Hashes, ", "), func(file *registry.File) error {
 		return program.Confirm(file, waiting, request.Hashes, s.plainScope())
 	})
 	if err != nil {
@@ -101,7 +101,7 @@ func (s *Server) removeTool(ref api.Ref) error {
 	if err != nil {
 		return err
 	}
-	err = s.EditRegistry("removed "+ref.ID, func(file *registry.File) error {
+	err = s.editRegistry("removed "+ref.ID, func(file *registry.File) error {
 		if !program.Remove(file, ref.ID) {
 			return errNoTool
 		}

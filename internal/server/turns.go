@@ -29,7 +29,7 @@ func (s *Server) turnRoutes(mux *http.ServeMux) {
 		return convert(talks, conversation.Conversation.Public), err
 	})
 	Act(mux, api.RenameConversation, func(next api.Title) error {
-		return s.Recorded("conversation", "renamed "+next.ID, nil, func() error { return s.Agent.Conversations.Rename(next.ID, next.Title) })
+		return s.recorded("conversation", "renamed "+next.ID, nil, func() error { return s.Agent.Conversations.Rename(next.ID, next.Title) })
 	})
 	Act(mux, api.DeleteConversation, func(talk api.Ref) error { return s.Agent.Delete(talk.ID) })
 	Handle(mux, api.ReadDocument, readDocument)
