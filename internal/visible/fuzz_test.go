@@ -1,6 +1,7 @@
 package visible
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 	"unicode"
@@ -20,6 +21,21 @@ func FuzzNothingUnseenIsShown(f *testing.F) {
 			if clipped := Clip(shown, int(limit)+1); utf8.RuneCountInString(clipped) > int(limit)+1 || !utf8.ValidString(Head(shown, int(limit))) {
 				t.Errorf("cut at %d, it is %q", limit, clipped)
 			}
+		}
+	})
+}
+
+func FuzzJSONShowsNothingUnseenAndKeepsItsValue(f *testing.F) {
+	f.Add("a\x7f\u009b\x9b\xff\u202e\U000e0041é")
+	f.Fuzz(func(t *testing.T, text string) {
+		encoded := []byte(`"` + text + `"`)
+		var want, got string
+		if json.Unmarshal(encoded, &want) != nil || strings.ContainsAny(text, "\t\r\n") {
+			return
+		}
+		shown := JSON(encoded)
+		if err := json.Unmarshal(shown, &got); err != nil || got != want || Line(string(shown)) != string(shown) {
+			t.Errorf("%q reads as %q, %v, want %q", shown, got, err, want)
 		}
 	})
 }
