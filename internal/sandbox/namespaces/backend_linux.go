@@ -75,7 +75,6 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 		p.end(err)
 		return nil, err
 	}
-	b.refill(base)
 	if base.Runsc != "" {
 		return gVisorBox{box}, nil
 	}
@@ -98,6 +97,7 @@ func (b *backend) take(ctx context.Context, base base) (*process, error) {
 	if p == nil {
 		return nil, sandbox.ErrClosed
 	}
+	b.refill(base) // before the wait, so that for a hasty caller two guests start side by side
 	select {
 	case <-p.prepared:
 		return p, nil
