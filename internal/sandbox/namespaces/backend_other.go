@@ -13,5 +13,8 @@ func New(string) sandbox.Backend {
 	return sandbox.Refusing(name, errors.New("only Linux has namespaces; run Albert in a Lima virtual machine"))
 }
 
+// NewWithoutSpare is New.
+func NewWithoutSpare(albertHome string) sandbox.Backend { return New(albertHome) }
+
 // Orphans lists none, since no guest runs here.
 func Orphans() []int { return nil }
