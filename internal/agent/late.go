@@ -37,6 +37,9 @@ func (a *Agent) attempt(ctx context.Context, queued queuedCall) (settled bool, e
 	if talk.Halted {
 		return drop("turn-ended", "Its conversation was halted.")
 	}
+	if queued.Clock.Rebooted() {
+		return drop("judge-unreachable", "The machine restarted before the judge was back.")
+	}
 	if queued.Clock.Expired(queued.Expires, queueLifetime) {
 		return drop("judge-unreachable", "The judge was not back within an hour.")
 	}

@@ -144,6 +144,8 @@ func (t *turn) goOn(mark bookmark, question *approval.Question) error {
 		switch {
 		case errors.Is(err, approval.ErrClosed):
 			return &dispatch.Parked{Card: mark.Card, Later: t.step.closeReopened()}
+		case err != nil && mark.Clock.Rebooted():
+			t.cancel(&dispatch.Stop{Reason: "The machine restarted before the owner answered."})
 		case err != nil:
 			t.cancel(&dispatch.Stop{Reason: "The owner did not answer in time."})
 		default:

@@ -32,6 +32,9 @@ func Current() Setting {
 	return Setting{bootID(), time.Now().Add(-uptime()).UTC()}
 }
 
+// Rebooted reports whether the machine has started again since s.
+func (s Setting) Rebooted() bool { return !s.Booted.IsZero() && s.Boot != bootID() }
+
 // Carry moves a deadline that was set under s onto the clock as it stands now,
 // and never makes it later. One from before the machine started is long past,
 // since nothing tells for certain how long the machine was off.
@@ -39,12 +42,11 @@ func (s Setting) Carry(deadline time.Time) time.Time {
 	if s.Booted.IsZero() {
 		return deadline
 	}
-	now := Current()
-	if s.Boot != now.Boot {
+	if s.Rebooted() {
 		return time.Time{}
 	}
 	// The two clocks are not read at the same instant.
-	setBack := s.Booted.Sub(now.Booted).Truncate(time.Second)
+	setBack := s.Booted.Sub(Current().Booted).Truncate(time.Second)
 	return deadline.Add(-max(setBack, 0))
 }
 
