@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"albert/internal/home"
 )
 
 // Callers tell these apart with errors.Is. After any error but ErrPartial, the
@@ -50,7 +52,7 @@ func failure(path string, err error) error {
 	switch {
 	case absent(err), errors.Is(err, unix.EEXIST), errors.Is(err, unix.ELOOP), errors.Is(err, errContentChanged):
 		return edited(path)
-	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
+	case home.DiskFull(err):
 		return fmt.Errorf("write %q: %w; no file was changed: free some space and try again", path, err)
 	case errors.Is(err, unix.EXDEV):
 		return refused("%q is on another file system, and a move never copies", path)

@@ -3,9 +3,10 @@ package store
 import (
 	"errors"
 	"fmt"
-	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"albert/internal/home"
 )
 
 // Explain adds the cause and the remedy to the database errors that an owner
@@ -27,7 +28,7 @@ func Explain(err error) error {
 }
 
 func diskIsFull(err error) bool {
-	return errors.Is(err, sqlite3.FULL) || errors.Is(err, sqlite3.IOERR_SHMSIZE) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	return errors.Is(err, sqlite3.FULL) || errors.Is(err, sqlite3.IOERR_SHMSIZE) || home.DiskFull(err)
 }
 
 // MayPass reports whether a write that failed could work later as it is.
