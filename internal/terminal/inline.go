@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -26,7 +25,7 @@ func proseLines(text string, look style) []line {
 
 // inlines gives the lines of a paragraph, a heading or a cell, not yet wrapped.
 func (d document) inlines(parent ast.Node, look style) []line {
-	w := inlineWriter{source: d, lines: []line{nil}, inCell: parent.Kind() == extast.KindTableCell}
+	w := inlineWriter{source: d, lines: []line{nil}}
 	w.children(parent, look)
 	return w.lines
 }
@@ -34,7 +33,6 @@ func (d document) inlines(parent ast.Node, look style) []line {
 type inlineWriter struct {
 	source document
 	lines  []line
-	inCell bool
 }
 
 func (w *inlineWriter) add(part span) {
@@ -81,8 +79,6 @@ func (w *inlineWriter) text(node *ast.Text, look style) {
 	value := node.Segment.Value(w.source)
 	if !node.IsRaw() {
 		value = unescape(value)
-	} else if w.inCell { // where a bar is escaped even in code
-		value = bytes.ReplaceAll(value, []byte(`\|`), []byte("|"))
 	}
 	w.add(prose(string(value), look))
 	if node.SoftLineBreak() || node.HardLineBreak() {

@@ -6,17 +6,16 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
 	extast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
-var markdownParser = sync.OnceValue(func() parser.Parser { return newMarkdownParser(tables{}, strikes{}) })
-
-// newMarkdownParser knows no HTML and no link definitions, so both show as the
+// markdownParser knows no HTML and no link definitions, so both show as the
 // text they are, and no block depends on another.
-func newMarkdownParser(table parser.ParagraphTransformer, strike parser.InlineParser) parser.Parser {
+var markdownParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(inOrder(
 			parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
@@ -24,10 +23,11 @@ func newMarkdownParser(table parser.ParagraphTransformer, strike parser.InlinePa
 			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
 		parser.WithInlineParsers(inOrder(
 			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(),
-			parser.NewEmphasisParser(), strike)...),
-		parser.WithParagraphTransformers(inOrder(table)...),
+			parser.NewEmphasisParser(), extension.NewStrikethroughParser())...),
+		parser.WithParagraphTransformers(inOrder(extension.NewTableParagraphTransformer())...),
+		parser.WithASTTransformers(inOrder(extension.NewTableASTTransformer())...),
 	)
-}
+})
 
 func inOrder(values ...any) []util.PrioritizedValue {
 	ranked := make([]util.PrioritizedValue, len(values))

@@ -32,7 +32,6 @@ func TestMarkdown(t *testing.T) {
 		{"escape as an entity", "a&#27;b&#10;c", "a‹U+001B›b c\n"},
 		{"escape in an address", "[a](x&#27;y)", "a (x‹U+001B›y)\n"},
 		{"table", "|name|n|\n|-|-:|\n|a|100|\n|b \\| c|2|", "name     n\n─────  ───\na      100\nb | c    2\n"},
-		{"table with a bar in code", "a|b\n-|-\n`x\\|y`|~~z~~", "a    b\n───  ───\nx|y  ~z~\n"},
 		{"table wraps", "|a|b|\n|-|-|\n|x|one two three four five six seven|", "a   b\n──  ──────────────────────────\nx   one two three four five\n    six seven\n"},
 		{"table too wide", "|a|b|c|d|e|\n|-|-|-|-|-|\n|1111111|2222222|3333333|4444444|5555555|", "a: 1111111\nb: 2222222\nc: 3333333\nd: 4444444\ne: 5555555\n"},
 	} {

@@ -15,7 +15,7 @@ const (
 // table wraps cells to fit. With too many columns for that, it lists each row.
 func (d document) table(table *extast.Table, limit int) []line {
 	var rows [][]line
-	widths := slices.Repeat([]int{2}, len(table.Alignments))
+	widths := make([]int, len(table.Alignments))
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
 		look := plain
 		if row.Kind() == extast.KindTableHeader {
@@ -24,7 +24,7 @@ func (d document) table(table *extast.Table, limit int) []line {
 		cells := make([]line, len(widths))
 		for i, cell := 0, row.FirstChild(); i < len(cells) && cell != nil; i, cell = i+1, cell.NextSibling() {
 			cells[i] = slices.Concat(d.inlines(cell, look)...)
-			widths[i] = min(max(widths[i], cells[i].width()), limit)
+			widths[i] = min(max(widths[i], cells[i].width(), 2), limit)
 		}
 		rows = append(rows, cells)
 	}
