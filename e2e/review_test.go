@@ -45,3 +45,26 @@ func TestAYesGivenAheadDoesNotFollowALinkThatMovesBeforeItsTurn(t *testing.T) {
 	WantOutcomes(t, ask.Turn(), "done denied")
 	WantNotIn(t, a.Heard(modeltest.Agent), "DECOY")
 }
+
+func TestANoGivenAheadOutlastsAGrantAndARestart(t *testing.T) {
+	a := start(t)
+	a.Serve()
+	online := func(command, host string) modeltest.Reply {
+		return Use("shell", "command", command, "hosts", []string{host})
+	}
+	ask, first := a.AskAndWait(Together(
+		online("true", "one.test"), online("true", "one.test"), online("true", "two.test"), online("touch refused", "one.test"),
+	))
+	cards := Call(a, api.ListApprovals, api.None{})
+	a.Run("approvals", "deny", cards[3].ID)
+	a.Run("approvals", "approve", "--grant", first.ID)
+	var again api.Approval
+	a.Until("the third call asks by itself", func() bool {
+		again = a.NextCard("")
+		return again.Items == 0
+	})
+	a.Run("folders", "add", filepath.Dir(a.Write("../more/x", "x"))) // The restart parks the turn.
+	a.Run("approvals", "deny", again.ID)
+	WantOutcomes(t, ask.Turn(), "done done denied denied")
+	Want(t, "the refused file", a.Read("refused"), Absent)
+}

@@ -39,6 +39,9 @@ func (t *turn) openReview() {
 			item.Card = approval.Numbered(item.Card, i+1, len(t.outbox))
 		}
 		item.question = t.agent.Dispatcher.Desk.Post(item.Card)
+	}
+	// Whoever hears of the first card finds them all.
+	for _, item := range t.outbox {
 		t.Ask(item.Card)
 	}
 	t.reviewing = true

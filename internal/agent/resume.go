@@ -117,7 +117,7 @@ func (a *Agent) resume(stored conversation.Turn) error {
 // reopen gives the later calls of a parked step their cards back.
 func (t *turn) reopen(mark bookmark) {
 	for _, item := range mark.Later {
-		item.Card.Expires = mark.Clock.Carry(item.Card.Expires)
+		mark.carry(&item.Card)
 		at := slices.IndexFunc(t.step.Requests, func(r dispatch.Request) bool { return r.ID == item.Card.Call })
 		t.step.Requests[at].Question, t.step.Requests[at].Again = t.agent.Dispatcher.Desk.Reopen(item), true
 		if item.Answer == nil {

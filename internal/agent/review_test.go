@@ -65,3 +65,19 @@ func TestAStepsReviewEndsWithItsTurn(t *testing.T) {
 		})
 	}
 }
+
+func TestAYesGivenAheadExpiresWithItsCard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := newReview(t)
+		o.answerItem(2, yes)
+		o.answerItem(3, api.Answer{})
+		o.answerItem(4, yes)
+		time.Sleep(approval.Lifetime + time.Second)
+		synctest.Wait()
+		o.want(2, "denied waiting denied waiting", "")
+		o.answer(yes)
+		time.Sleep(approval.Lifetime + time.Second)
+		synctest.Wait()
+		o.want(0, "denied done denied denied", "")
+	})
+}

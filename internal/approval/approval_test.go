@@ -15,7 +15,7 @@ import (
 func TestAQuestionExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		desk := NewDesk()
-		card, _ := Bind(api.Approval{Call: "call"})
+		card := Issue(api.Approval{Call: "call"})
 		question := desk.Post(card)
 		time.Sleep(Lifetime)
 		if desk.Answer(api.Answer{ID: card.ID, Approve: true}) == nil {
@@ -28,10 +28,15 @@ func TestAQuestionExpires(t *testing.T) {
 }
 
 func TestACardIsBoundToTheContentBehindIt(t *testing.T) {
-	first, _ := Bind(api.Approval{Call: "call", Content: "one change set"})
-	second, _ := Bind(api.Approval{Call: "call", Content: "another"})
-	if first.ID == second.ID {
+	first := Issue(api.Approval{Call: "call", Content: "one change set"})
+	if Same(first, Issue(api.Approval{Call: "call", Content: "another"})) {
 		t.Error("two change sets share an approval")
+	}
+	if Same(first, Issue(api.Approval{Call: "another", Content: first.Content})) {
+		t.Error("two calls share an approval")
+	}
+	if again := Numbered(Issue(first), 2, 3); !Same(first, again) || again.ID == first.ID {
+		t.Error("want the same card under a new id")
 	}
 }
 

@@ -3,8 +3,9 @@
 package approval
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
+	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -31,20 +32,27 @@ var (
 	ErrClosed = errors.New("the question is still open")
 )
 
-// Bind gives a card its id: a hash of the call's id, of all that the owner is
-// shown, and of the content behind it. A yes therefore fits no other call.
-func Bind(card api.Approval) (api.Approval, error) {
-	// Labels may rise while a call waits in the outbox, and alter nothing that it sends.
-	fixed := card
-	fixed.ID, fixed.Expires, fixed.Labels = "", time.Time{}, nil
-	bound, err := json.Marshal(fixed)
-	if err != nil {
-		return api.Approval{}, err
-	}
-	sum := sha256.Sum256(bound)
+// Issue gives a card its expiry and an id of its own, so that a call that asks
+// anew takes no answer that was meant for an earlier card.
+func Issue(card api.Approval) api.Approval {
+	var id [12]byte
+	_, _ = rand.Read(id[:]) // it never fails
 	// Round(0) keeps the wall clock alone: the monotonic one stops while a laptop sleeps.
-	card.ID, card.Expires = hex.EncodeToString(sum[:12]), time.Now().Add(Lifetime).Round(0)
-	return card, nil
+	card.ID, card.Expires = hex.EncodeToString(id[:]), time.Now().Add(Lifetime).Round(0)
+	return card
+}
+
+// Same reports whether two cards are of one call, and agree in all that the owner
+// is shown and in the content behind it. A yes fits no other card.
+func Same(a, b api.Approval) bool {
+	bound := func(card api.Approval) []byte {
+		// Labels may rise while a call waits in the outbox, and alter nothing that it sends.
+		card.ID, card.Expires, card.Item, card.Items, card.Labels = "", time.Time{}, 0, 0, nil
+		text, _ := json.Marshal(card)
+		return text
+	}
+	text := bound(a)
+	return text != nil && bytes.Equal(text, bound(b))
 }
 
 // Desk is where questions wait.
@@ -78,7 +86,7 @@ func (d *Desk) newQuestion(card api.Approval) *Question {
 // Card is what the owner was shown.
 func (q *Question) Card() api.Approval { return q.card }
 
-// Post puts a bound card to the owner. The caller must Wait or Withdraw.
+// Post puts an issued card to the owner. The caller must Wait or Withdraw.
 func (d *Desk) Post(card api.Approval) *Question {
 	question := d.newQuestion(card)
 	d.mu.Lock()
@@ -95,7 +103,7 @@ func (q *Question) Wait(ctx context.Context) (api.Answer, error) {
 		case answer, answered := <-q.answer:
 			return answerOrSettled(answer, answered)
 		case <-time.After(min(time.Until(q.card.Expires), glance)):
-			if q.expired() {
+			if q.Expired() {
 				err = ErrExpired
 			}
 		case <-q.desk.closed:
@@ -119,7 +127,8 @@ func answerOrSettled(answer api.Answer, answered bool) (api.Answer, error) {
 	return answer, nil
 }
 
-func (q *Question) expired() bool { return q.clock.Expired(q.card.Expires, Lifetime) }
+// Expired reports whether the card's time is over, answered or not.
+func (q *Question) Expired() bool { return q.clock.Expired(q.card.Expires, Lifetime) }
 
 // Withdraw takes the card down, and reports whether it was still open.
 func (q *Question) Withdraw() bool {
@@ -128,7 +137,7 @@ func (q *Question) Withdraw() bool {
 
 // Answer answers one open question, once.
 func (d *Desk) Answer(answer api.Answer) error {
-	question := d.take(func(q *Question) bool { return q.card.ID == answer.ID && !q.expired() })
+	question := d.take(func(q *Question) bool { return q.card.ID == answer.ID && !q.Expired() })
 	if question != nil {
 		if answer.Approve && answer.Grant {
 			question.settleLater()
@@ -162,7 +171,7 @@ func (d *Desk) List() []api.Approval {
 	defer d.mu.Unlock()
 	cards := make([]api.Approval, 0, len(d.open))
 	for _, question := range d.open {
-		if !question.expired() {
+		if !question.Expired() {
 			cards = append(cards, question.card)
 		}
 	}

@@ -17,13 +17,13 @@ const MaxItems = 100
 // no yes: the call runs only if the gate now allows it.
 var ErrSettled = errors.New("a grant covers it")
 
-// Numbered makes a bound card one item of a review that opens now.
+// Numbered makes an issued card one item of a review that opens now.
 func Numbered(card api.Approval, item, items int) api.Approval {
 	card.Item, card.Items, card.Expires = item, items, time.Now().Add(Lifetime).Round(0)
 	return card
 }
 
-// PostReview puts bound cards to the owner at once, each with what the gate was
+// PostReview puts issued cards to the owner at once, each with what the gate was
 // given of its call. The caller must Wait for each question, or Close it.
 func (d *Desk) PostReview(cards []api.Approval, calls []gate.Call, policy *gate.Policy) []*Question {
 	questions := make([]*Question, len(cards))

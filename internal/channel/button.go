@@ -14,18 +14,12 @@ import (
 
 // ask posts a card, unless it is closed or its buttons are out already.
 func (l *Line) ask(approval api.Approval) error {
-	if !slices.ContainsFunc(l.Agent.Dispatcher.Desk.List(), func(open api.Approval) bool {
-		return open.ID == approval.ID && open.Expires.Equal(approval.Expires)
-	}) {
+	if !l.isOpen(approval.ID) {
 		return nil
 	}
 	messages, choices := card(approval)
 	question := &messages[len(messages)-1]
 	return l.commit(func(tx *sql.Tx) error {
-		// A card that asks anew has another expiry, and its old buttons must not answer it.
-		if _, err := tx.Exec(`DELETE FROM channel_buttons WHERE card = ? AND expires != ?`, approval.ID, approval.Expires.UnixMilli()); err != nil {
-			return err
-		}
 		if out, err := exists(tx, `SELECT 1 FROM channel_buttons WHERE card = ?`, approval.ID); out || err != nil {
 			return err
 		}

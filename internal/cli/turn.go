@@ -33,8 +33,7 @@ type follower struct {
 	turn api.Turn
 	// open holds the approvals not yet answered. While card is set, the first is on the screen.
 	open []api.Approval
-	// seen gives the expiry with which each approval was last announced.
-	seen map[string]time.Time
+	seen map[string]bool
 	card *openCard
 	// halt is why the turn was told to stop, and refused gives a failure to tell it.
 	halt    error
@@ -61,7 +60,7 @@ func (f *follower) run(ctx context.Context, request api.TurnRequest) (api.Turn, 
 	defer stopSignals()
 	defer f.view.Pause()
 	defer f.closeCard()
-	f.seen, f.refused = map[string]time.Time{}, make(chan error, 1)
+	f.seen, f.refused = map[string]bool{}, make(chan error, 1)
 	events, failed := f.start(ctx, request)
 	frames := time.NewTicker(terminal.FrameInterval)
 	defer frames.Stop()
@@ -146,13 +145,12 @@ func (f *follower) apply(ctx context.Context, event api.Event) {
 	}
 }
 
-// await queues an approval. A restart can announce the same one again;
-// one that really asks again has a new expiry.
+// await queues an approval. A restart can announce the same one again.
 func (f *follower) await(approval api.Approval) {
-	if f.seen[approval.ID].Equal(approval.Expires) {
+	if f.seen[approval.ID] {
 		return
 	}
-	f.seen[approval.ID] = approval.Expires
+	f.seen[approval.ID] = true
 	f.forget(approval.Call)
 	if f.console != nil {
 		f.open = append(f.open, approval)

@@ -38,6 +38,8 @@ type call struct {
 	later []*call
 	// question is its card, if that has gone up and its answer is not taken yet.
 	question *approval.Question
+	// refusal is a no that was taken ahead of its turn, which a restart must not lose.
+	refusal *approval.Item
 	// granted are the destinations that need no question.
 	granted []gate.Destination
 	// unjudged says that the judge was unreachable, and ran that an effect has left the machine.

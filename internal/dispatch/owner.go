@@ -96,10 +96,7 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (
 			"Run it from a terminal, or with `albert ask --wait`.")
 		return api.Answer{}, nil
 	}
-	card, err := approval.Bind(card)
-	if err != nil {
-		return api.Answer{}, err
-	}
+	card = approval.Issue(card)
 	if c.question != nil && !stillFits(c.question.Card(), card) {
 		if err := d.takeDown(c); err != nil || c.ended() {
 			return api.Answer{}, err
@@ -122,19 +119,25 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (
 	default:
 		c.refuse(saidNo, "")
 	}
-	return answer, d.recordAnswer(c, card, answer)
+	return answer, d.recordAnswer(c, answer)
 }
 
 func (d *Dispatcher) await(ctx context.Context, c *call, card api.Approval) (api.Answer, error) {
 	if given := c.request.Given; given != nil && given.fits(card) {
-		c.request.Given = &Given{} // used up
+		c.request.Given, c.shown.ID = &Given{}, given.Card.ID // used up
 		answer := given.Answer
 		answer.Arguments = nil // validate has applied them
 		return answer, nil
 	}
 	if c.question != nil {
-		// If the grant that settled it had covered it, it would not be asking.
-		if answer, err := c.wait(ctx); !errors.Is(err, approval.ErrSettled) {
+		expired := c.question.Expired()
+		switch answer, err := c.wait(ctx); {
+		case answer.Approve && expired: // as is the rest of its review, which asks anew with it
+			if err := d.takeDown(c.later...); err != nil {
+				return api.Answer{}, err
+			}
+		case errors.Is(err, approval.ErrSettled): // the grant did not cover it, or it would not be asking
+		default:
 			return answer, err
 		}
 	}
@@ -179,7 +182,7 @@ func (g *Given) fits(card api.Approval) bool {
 		return false
 	}
 	if !g.edits() {
-		return shown.ID == card.ID
+		return approval.Same(shown, card)
 	}
 	return shown.Content == card.Content && shown.Rule == card.Rule && slices.Equal(shown.Destinations, card.Destinations) &&
 		slices.Equal(shown.Reads, card.Reads) && slices.Equal(shown.Writes, card.Writes) && slices.Equal(shown.Credentials, card.Credentials)

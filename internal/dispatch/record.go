@@ -39,8 +39,8 @@ func (d *Dispatcher) record(c *call, kind string) error {
 	return d.append(c, kind, detail)
 }
 
-func (d *Dispatcher) recordAnswer(c *call, card api.Approval, answer api.Answer) error {
-	answer.ID = card.ID
+func (d *Dispatcher) recordAnswer(c *call, answer api.Answer) error {
+	answer.ID = c.shown.ID
 	return d.append(c, kindApproval, entry{Answer: &answer})
 }
 

@@ -5,12 +5,13 @@ package dispatch
 // that yes as good as one given at the last moment:
 //
 //   - When its turn comes, the call is described and its card is drawn afresh.
-//     The yes counts only if the card is the same and has gained no label.
+//     The yes counts only if the card is the same, has gained no label and has not expired.
 //   - No card shows all that a call may read, such as a command's script. So no
 //     yes is carried past a change that the owner did not approve.
 //   - A no stands, whatever the call's verdict has become.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -79,13 +80,12 @@ func (c *call) mayChange() bool {
 // drawAhead works on a copy, since a call that cannot be shown yet may be in its turn.
 func (d *Dispatcher) drawAhead(ctx context.Context, c call) (api.Approval, bool) {
 	c.freeze(ctx)
-	card, err := approval.Bind(d.card(&c))
-	return card, err == nil && !c.ended()
+	return approval.Issue(d.card(&c)), !c.ended()
 }
 
 // stillFits reports whether a yes to a card that was shown ahead is one to the card as it is now.
 func stillFits(shown, now api.Approval) bool {
-	return shown.ID == now.ID && !slices.ContainsFunc(now.Labels, func(label string) bool { return !slices.Contains(shown.Labels, label) })
+	return approval.Same(shown, now) && !slices.ContainsFunc(now.Labels, func(label string) bool { return !slices.Contains(shown.Labels, label) })
 }
 
 // takeDown gives up the cards that calls were shown with ahead. A yes is void, and a no ends its call.
@@ -96,6 +96,7 @@ func (d *Dispatcher) takeDown(calls ...*call) error {
 			continue
 		}
 		if !item.Answer.Approve {
+			c.refusal = item
 			c.refuseAsAnswered(item.Card)
 		}
 		if err := d.recordWaiting(c, item.Answer); err != nil {
@@ -125,7 +126,7 @@ func (d *Dispatcher) recordWaiting(c *call, answer *api.Answer) error {
 // keepLater closes the cards of the calls behind a parked one, with any answers.
 func (p *Parked) keepLater(later []*call) {
 	for _, c := range later {
-		if item := c.closeQuestion(); item != nil {
+		if item := cmp.Or(c.closeQuestion(), c.refusal); item != nil {
 			p.Later = append(p.Later, *item)
 		}
 	}

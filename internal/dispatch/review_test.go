@@ -286,3 +286,18 @@ func TestAYesToOneOfTwoEqualCallsRunsOnlyThatOne(t *testing.T) {
 		r.want("b2/2", "a")
 	})
 }
+
+func TestACardThatAsksAnewTakesNoAnswerToTheOldOne(t *testing.T) {
+	inReview(t, func(r *reviewer) {
+		first, second := fetches("one.test"), reads()
+		first.then = func() { second.effects.Labels = gate.Private }
+		r.step(first, second, fetches("two.test"))
+		old := r.Desk.List()[1]
+		r.say(yes, "a")
+		if r.Desk.Answer(api.Answer{ID: old.ID, Approve: true}) == nil {
+			t.Error("a yes to the card without the label was taken")
+		}
+		synctest.Wait()
+		r.want("c", "a b")
+	})
+}

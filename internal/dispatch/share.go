@@ -20,16 +20,13 @@ func (d *Dispatcher) share(ctx context.Context, c *call, answer string) (string,
 	if !turn.OwnerPresent || turn.notShared {
 		return tool.WithheldNotice, nil
 	}
-	card, err := approval.Bind(api.Approval{
+	card := approval.Issue(api.Approval{
 		Conversation: turn.Conversation, Turn: turn.ID, Call: c.line.ID, Kind: api.ShareCard,
 		Tool: c.tool.Name, Arguments: c.line.Arguments, Summary: c.line.Summary, Tier: c.line.Tier,
 		Rule: "share-answers", Reason: "This answer comes from a site that you have not trusted, so the agent has not seen it. " +
 			"A yes shares it, and every other such answer in this conversation.",
 		Details: []api.Detail{{Name: "The reader's answer", Text: answer}}, Labels: turn.Labels.Names(),
 	})
-	if err != nil {
-		return tool.WithheldNotice, err
-	}
 	c.line.Outcome = api.Waiting
 	given, unanswered := d.await(ctx, c, card)
 	c.line.Outcome = api.Running
@@ -37,7 +34,7 @@ func (d *Dispatcher) share(ctx context.Context, c *call, answer string) (string,
 		turn.notShared = true
 		return tool.WithheldNotice, context.Cause(ctx)
 	}
-	if err := d.recordAnswer(c, card, given); err != nil {
+	if err := d.recordAnswer(c, given); err != nil {
 		return tool.WithheldNotice, err
 	}
 	turn.Shared, c.line.Answer = true, ""

@@ -70,8 +70,8 @@ type Action struct {
 	// Outbox means that the agent does not need the result. If the call asks, it
 	// waits for the review at the end of the turn.
 	Outbox bool
-	// Freeze, when set, takes copies of what Run will send. It is called once,
-	// after the gate and the judge and before any card or Run, and has no effect.
+	// Freeze, when set, takes copies of what Run will send. It is called after the
+	// gate and the judge, before each card and before Run, and has no effect.
 	Freeze func(ctx context.Context) (Frozen, error)
 	// Recheck, when set, is called just before Run, and has no effect. An error
 	// means that what was described no longer holds, and fails the call.
