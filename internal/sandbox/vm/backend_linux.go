@@ -72,7 +72,7 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 		return nil, err
 	}
 	memoryMB := plan.memoryMB()
-	for {
+	for again := false; ; again = true {
 		m, wasSpare := b.take(memoryMB)
 		if m == nil {
 			return nil, sandbox.ErrClosed
@@ -82,8 +82,9 @@ func (b *backend) Create(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbo
 			b.refill(memoryMB)
 			return box, nil
 		}
-		// A spare may have been killed as it started or waited, which says nothing about the next.
-		if !wasSpare || ctx.Err() != nil || m.hasStarted() && !errors.Is(err, errDied) {
+		// No command has run yet, so a machine that was lost can be replaced, once.
+		lost := errors.Is(err, errDied) || wasSpare && !m.hasStarted()
+		if again || !lost || ctx.Err() != nil {
 			return nil, err
 		}
 	}

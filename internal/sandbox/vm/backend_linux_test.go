@@ -83,6 +83,32 @@ func TestASpareThatDiesAsItStartsIsReplaced(t *testing.T) {
 	must(t, <-created)
 }
 
+// dying is a monitor whose first machines die before they are claimed.
+type dying struct {
+	Monitor
+	left atomic.Int32
+}
+
+func (d *dying) Start(ctx context.Context, memoryMB int) (Machine, error) {
+	if d.left.Add(-1) < 0 {
+		return d.Monitor.Start(ctx, memoryMB)
+	}
+	ours, theirs := socketPair()
+	return ours, theirs.Close()
+}
+
+func TestAMachineThatDiesBeforeItsClaimIsReplacedOnce(t *testing.T) {
+	for deaths, want := range map[int32]error{1: nil, 2: errDied} {
+		f := newFake(t, replies())
+		monitor := &dying{Monitor: f}
+		monitor.left.Store(deaths)
+		f.backend.monitor = monitor
+		if _, err := f.backend.Create(t.Context(), f.spec); !errors.Is(err, want) {
+			t.Errorf("after %d deaths got %v, want %v", deaths, err, want)
+		}
+	}
+}
+
 func TestWhatAMachineCannotDoIsRefused(t *testing.T) {
 	f := newFake(t, replies())
 	for want, spec := range map[string]sandbox.Spec{

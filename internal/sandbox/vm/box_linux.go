@@ -71,7 +71,7 @@ func (*box) FromImage() {}
 // lose ends a machine with which there is no more talking.
 func (b *box) lose(err error) {
 	if !errors.Is(err, wire.ErrViolation) && !errors.Is(err, wire.ErrSilent) {
-		err = fmt.Errorf("%w (%w)", errDied, err)
+		err = fmt.Errorf("%w (%s)", errDied, tame(fmt.Sprint(err), 1000))
 	}
 	b.end(err)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -138,7 +139,15 @@ type machine struct {
 	process *vmm.Process
 }
 
-func (m *machine) Read(p []byte) (int, error)  { return m.channel.Read(p) }
+// Read adds to the end of the stream what the guest said last, such as why it gave up.
+func (m *machine) Read(p []byte) (int, error) {
+	n, err := m.channel.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = m.process.Fail(err)
+	}
+	return n, err
+}
+
 func (m *machine) Write(p []byte) (int, error) { return m.channel.Write(p) }
 
 func (m *machine) Close() error {

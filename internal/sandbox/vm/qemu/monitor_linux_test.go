@@ -69,6 +69,16 @@ func TestKilledOrStoppedQEMUFailsTheCall(t *testing.T) {
 	}
 }
 
+func TestAGuestThatGivesUpSaysWhy(t *testing.T) {
+	monitor := New(options(t))
+	defer monitor.Close()
+	machine := hometest.Value(monitor.Start(t.Context(), smallMB))
+	hometest.Value(io.WriteString(machine, "not a frame"))
+	_, err := io.Copy(io.Discard, machine)
+	hometest.WantError(t, err, "broke the protocol")
+	must(t, machine.Close())
+}
+
 func TestCancellingEndsQEMU(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -124,7 +124,7 @@ func (p *Process) Close() error {
 	return nil
 }
 
-// Fail is Close for a boot or restore that went wrong. It adds to err how the
+// Fail is Close for a machine that went wrong. It adds to err how the
 // process ended, if that was not Close's doing, and the last of what was printed,
 // which is the guest's to choose once a command has run.
 func (p *Process) Fail(err error) error {
