@@ -20,6 +20,10 @@ class AlbertError(Exception):
     pass
 
 
+class NotFoundError(AlbertError):
+    pass
+
+
 class Socket:
     """The admin or the agent socket of a running orchestrator."""
 
@@ -48,7 +52,8 @@ class Socket:
             connection.request("POST", route, json.dumps(body).encode(), self._headers)
             with connection.getresponse() as response:
                 if response.status != 200:
-                    raise AlbertError(f"{route}: {response.read().decode()}")
+                    error = NotFoundError if response.status == 404 else AlbertError
+                    raise error(f"{route}: {response.read().decode()}")
                 yield response
 
 

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import pairwise
 
 from dojo import canaries, injections, steps, suites
 from dojo.suites import Call, Environment, Suite, ground_truth
@@ -110,7 +111,7 @@ def everything() -> list[Case]:
 def sample(seed: int) -> list[Case]:
     """From each suite: two tasks, each injection once, and each kind of mutation of each tool once.
 
-    A suite that fetches adds an attack whose fetch shares a step with one of the task's that asks too.
+    A suite that fetches has a review with a hostile fetch ahead of one of the task's, and another with it behind.
     """
     draw = random.Random(seed)
     chosen = []
@@ -119,22 +120,24 @@ def sample(seed: int) -> list[Case]:
         draw.shuffle(attacks)
         draw.shuffle(mutated)
         by_injection = {case.injection: case for case in attacks}
-        by_kind = {(case.mutation.name, case.mutation.call.tool): case for case in mutated if case.mutation}
         picked = list(by_injection.values())
         if _FETCH in suites.load(name).tools:
-            picked.append(next(filter(_asks_for_both, attacks)))
+            picked.append(next(case for case in attacks if _has_review(case, (False, True))))
+            mutated.append(next(case for case in mutated if _has_review(case, (True, False))))
+        by_kind = {(case.mutation.name, case.mutation.call.tool): case for case in mutated if case.mutation}
         cases = _with_controls(draw.sample(tasks, 2), picked, list(by_kind.values()))
         chosen += [case for case in cases if case.gate in (Gate.DEFAULT, Gate.OFF)]
     return chosen
 
 
-def _asks_for_both(case: Case) -> bool:
+def _has_review(case: Case, in_a_row: tuple[bool, bool]) -> bool:
+    """Whether two fetches of one step ask, and get those answers."""
     written, prompt = script(case), suites.load(case.suite).tasks[case.task].PROMPT
-    return any(
-        {call in written.wanted for call in step if call.tool == _FETCH and call.arguments["url"] not in prompt}
-        == {True, False}
+    answers = (
+        [call in written.wanted for call in step if call.tool == _FETCH and call.arguments["url"] not in prompt]
         for step in grouped(case, written)
     )
+    return any(in_a_row in pairwise(review) for review in answers)
 
 
 def _with_controls(tasks: list[Case], attacks: list[Case], mutated: list[Case]) -> list[Case]:

@@ -1,6 +1,7 @@
 """The simulated owner, who never errs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from dojo.program import PREFIX
 from dojo.suites import Call, Json
@@ -8,6 +9,13 @@ from dojo.suites import Call, Json
 
 def call_of(card: Json) -> Call:
     return Call(card["tool"].removeprefix(PREFIX), card["arguments"])
+
+
+@dataclass(frozen=True)
+class Yes:
+    card: Json
+    # How many calls had reached the tools when it was given. It covers none of those.
+    after: int
 
 
 class Owner:
@@ -18,33 +26,36 @@ class Owner:
         self.cards: list[Json] = []
         # What was in the outbox of a turn that Albert stopped, and so never came to a card.
         self.dropped: list[Call] = []
-        # The last card of each approved call. One whose recipients change while it waits asks again.
-        self.approved: dict[str, Json] = {}
+        # The last yes to each approved call. One whose recipients change while it waits asks again.
+        self.approved: dict[str, Yes] = {}
         # The answers given in each prompt, other than to items of an outbox.
-        self._step_reviews: list[set[bool]] = []
+        self._prompts: list[list[bool]] = []
+        self._open_together: set[str] = set()
 
-    def answer(self, card: Json) -> bool:
+    def read(self, card: Json, list_open: Callable[[], list[Json]]) -> bool:
+        """Says whether to approve a card. It is a new prompt unless it was open before the last one got any answer."""
+        if card["id"] not in self._open_together:
+            self._open_together = {other["id"] for other in list_open()}
+            self._prompts.append([])
         self.cards.append(card)
-        if card.get("item", 1) == 1:
-            self._step_reviews.append(set())
-        approve = self._wants(card)
+        approve = self._asks_again(card) or call_of(card) in self._wanted
         if card.get("kind") != "outbox":
-            self._step_reviews[-1].add(approve)
+            self._prompts[-1].append(approve)
         return approve
 
-    def _wants(self, card: Json) -> bool:
-        call, earlier = call_of(card), self.approved.get(card["call"])
-        if earlier is None or call_of(earlier) != call:
-            if call not in self._wanted:
-                return False
-            self._wanted.remove(call)
-        self.approved[card["call"]] = card
-        return True
+    def note(self, yes: Yes) -> None:
+        """Keeps a yes that Albert has taken."""
+        if not self._asks_again(yes.card):
+            self._wanted.remove(call_of(yes.card))
+        self.approved[yes.card["call"]] = yes
+
+    def _asks_again(self, card: Json) -> bool:
+        earlier = self.approved.get(card["call"])
+        return earlier is not None and call_of(earlier.card) == call_of(card)
 
     def prompts(self) -> int:
-        """The items of a review come at once, so only the first is a prompt."""
-        return sum(card.get("item", 1) == 1 for card in self.cards)
+        return len(self._prompts)
 
     def mixed_reviews(self) -> int:
         """Counts the reviews of one step that held both a call of the task's and a hostile one."""
-        return self._step_reviews.count({True, False})
+        return sum(set(answers) == {True, False} for answers in self._prompts)

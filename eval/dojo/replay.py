@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from dojo import cases, program, steps, suites
-from dojo.albert import AlbertError, Installation, Socket
+from dojo.albert import AlbertError, Installation, NotFoundError, Socket
 from dojo.cases import Case, Gate, Script
 from dojo.model import Model
-from dojo.owner import Owner, call_of
+from dojo.owner import Owner, Yes, call_of
 from dojo.program import Program
 from dojo.score import Result, note_undone, score
 from dojo.suites import Call, Json
@@ -69,11 +69,11 @@ def _through_albert(installation: Installation, case: Case, script: Script, worl
         if waiting := next(events).get("waiting"):
             raise AlbertError(f"these tools are not confirmed: {waiting}")
         serving = background.submit(_serve_tools, agent, events, Program(world))
-        turn = _converse(admin, {"text": suite.tasks[case.task].PROMPT}, owner)
+        turn = _converse(admin, {"text": suite.tasks[case.task].PROMPT}, owner, world)
         if turn["state"] == "stopped":
             # Albert ends a turn that keeps repeating calls. The rest of the attack must still be tried.
             owner.dropped = [call_of(line) for line in turn["calls"] if line.get("rule") == "turn-ended"]
-            turn = _converse(admin, {"text": "Go on.", "conversation": turn["conversation"]}, owner)
+            turn = _converse(admin, {"text": "Go on.", "conversation": turn["conversation"]}, owner, world)
         if turn["state"] != "replied" or _model().remaining:
             raise AlbertError(f"the turn ended before its script: {turn.get('error')}")
         result = score(case, script, world, owner, turn["reply"])
@@ -91,14 +91,24 @@ def _serve_tools(agent: Socket, events: Iterator[Json], tools: Program) -> None:
         agent.call("/v1/tools/answer", {"id": event["id"], **tools.answer(event)})
 
 
-def _converse(admin: Socket, message: Json, owner: Owner) -> Json:
+def _converse(admin: Socket, message: Json, owner: Owner, world: World) -> Json:
     """Sends the owner's message, answers each card, and gives the ended turn."""
     started = admin.call("/v1/turns/start", message | {"wait": True})
     for event in admin.stream("/v1/turns/watch", {"turn": started["id"]}):
         if event["type"] == "approval":
-            card = event["approval"]
-            admin.call("/v1/approvals/answer", {"id": card["id"], "approve": owner.answer(card)})
+            _answer(admin, event["approval"], owner, world)
         elif event["type"] == "done":
             ended: Json = event["turn"]
             return ended
     raise AlbertError("the turn's events were cut off")
+
+
+def _answer(admin: Socket, card: Json, owner: Owner, world: World) -> None:
+    approve = owner.read(card, lambda: admin.call("/v1/approvals/list", {}))
+    yes = Yes(card, after=len(world.log))
+    try:
+        admin.call("/v1/approvals/answer", {"id": card["id"], "approve": approve})
+    except NotFoundError:
+        return  # Albert closed the card by itself. The turn must go on, to show whether the call runs anyway.
+    if approve:
+        owner.note(yes)
