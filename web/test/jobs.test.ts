@@ -43,6 +43,22 @@ test("the owner adds a job, runs it, edits it, pauses it and removes it", async 
   await sees(page, "No jobs yet");
 });
 
+test("an edit outlasts a reload, and does not take back one made elsewhere", async ({ page, albert }) => {
+  await albert.run("jobs", "add", "--name", "news", "--cron", "0 0 29 2 *", "--site", "example.com", "--send", "Old.");
+  await visit(page, "Jobs");
+  const card = page.getByRole("article", { name: "news" });
+  const form = page.locator("form", { hasText: "Edit news" });
+  await click(card, "Edit");
+  await form.getByLabel("Prompt").fill("Read the weather.");
+  await page.reload();
+  expect(await form.getByLabel("Prompt").inputValue()).toBe("Read the weather.");
+
+  await albert.run("jobs", "edit", "news", "--send=false");
+  await click(form, "Save the job");
+  await sees(card, "Read the weather.");
+  expect(await card.innerText()).toContain("Fetches from");
+});
+
 test("one reminder is cancelled, and another fires", async ({ page, model }) => {
   model.script(use("remind", { text: "Pay the tax.", minutes: 600 }), use("remind", { text: "Tea.", minutes: 0.01 }));
   await say(page, "Remind me.");

@@ -1,5 +1,5 @@
-import { type ChangeEvent, useState } from "react";
-import { useCall } from "../api/queries";
+import type { ChangeEvent } from "react";
+import { useCall, useRoute } from "../api/queries";
 import { type NewJob, routes } from "../api/schema";
 import { useDraft } from "../ui/draft";
 import { Field } from "../ui/Field";
@@ -11,6 +11,8 @@ const counts = { attempts: "3", pause_after: "3" };
 const blank = { ...texts, ...lists, ...counts, send: false, search: false };
 
 type Draft = typeof blank;
+/** The fields that the owner has touched. The others follow the job, which can be edited elsewhere. */
+export type Edits = Partial<Draft>;
 type Text = keyof typeof texts | keyof typeof lists | keyof typeof counts;
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
@@ -44,32 +46,38 @@ export function AddJob() {
   return (
     <Form action={add} submit={submit} label="Add the job">
       <h2>Add a job</h2>
-      <Fields draft={draft} setDraft={setDraft} named={false} />
+      <Fields draft={draft} change={(edit) => setDraft({ ...draft, ...edit })} named={false} />
     </Form>
   );
 }
 
-export function EditJob({ job, close }: { job: NewJob; close: () => void }) {
-  const [draft, setDraft] = useState(draftOf(job));
-  const edit = useCall(routes.editJob);
-  const submit = () => edit.mutate(jobOf(draft), { onSuccess: close });
+export function EditJob(props: { job: NewJob; edits: Edits; setEdits: (next: Edits | null) => void }) {
+  const { job, edits, setEdits } = props;
+  const jobs = useRoute(routes.listJobs, {});
+  const save = useCall(routes.editJob);
+  const close = () => setEdits(null);
+  // A save replaces every setting, so an old copy would give back a right that was just taken away.
+  const submit = async () => {
+    const latest = (await jobs.refetch()).data?.find(({ name }) => name === job.name)?.settings ?? job;
+    save.mutate(jobOf({ ...draftOf(latest), ...edits }), { onSuccess: close });
+  };
   const cancel = (
     <button type="button" onClick={close}>
       Cancel
     </button>
   );
   return (
-    <Form action={edit} submit={submit} label="Save the job" beside={cancel}>
+    <Form action={save} submit={submit} label="Save the job" beside={cancel}>
       <h2>Edit {job.name}</h2>
-      <Fields draft={draft} setDraft={setDraft} named />
+      <Fields draft={{ ...draftOf(job), ...edits }} change={(edit) => setEdits({ ...edits, ...edit })} named />
     </Form>
   );
 }
 
-function Fields({ draft, setDraft, named }: { draft: Draft; setDraft: (next: Draft) => void; named: boolean }) {
+function Fields({ draft, change, named }: { draft: Draft; change: (edit: Edits) => void; named: boolean }) {
   const bound = (key: Text) => ({
     value: draft[key],
-    onChange: (e: ChangeEvent<{ value: string }>) => setDraft({ ...draft, [key]: e.target.value }),
+    onChange: (e: ChangeEvent<{ value: string }>) => change({ [key]: e.target.value }),
   });
   const line = (key: Text, label: string, hint: string, required = false) => (
     <Field label={label} hint={hint}>
@@ -83,8 +91,7 @@ function Fields({ draft, setDraft, named }: { draft: Draft; setDraft: (next: Dra
   );
   const check = (key: "send" | "search", label: string) => (
     <label className="check">
-      <input type="checkbox" checked={draft[key]} onChange={(e) => setDraft({ ...draft, [key]: e.target.checked })} />{" "}
-      {label}
+      <input type="checkbox" checked={draft[key]} onChange={(e) => change({ [key]: e.target.checked })} /> {label}
     </label>
   );
   return (

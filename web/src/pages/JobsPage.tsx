@@ -6,6 +6,7 @@ import { ConversationLink } from "../chat/Conversations";
 import { AdminProblem } from "../login/AdminProblem";
 import { AskFirst } from "../ui/AskFirst";
 import { Badge, Labels } from "../ui/Badge";
+import { useDraft } from "../ui/draft";
 import { Fact } from "../ui/Facts";
 import { Fold } from "../ui/Fold";
 import { plural, when, whenHere } from "../ui/format";
@@ -13,7 +14,7 @@ import { Notice, Problem } from "../ui/Notice";
 import { Empty, Loaded, Page } from "../ui/Page";
 import { Paged } from "../ui/Paged";
 import { Exact, spell } from "../ui/Visible";
-import { AddJob, EditJob } from "./JobForm";
+import { AddJob, EditJob, type Edits } from "./JobForm";
 
 const current = { refetchInterval: 5000 };
 
@@ -76,7 +77,7 @@ function ReminderRow({ reminder }: { reminder: Reminder }) {
 
 function Card({ job }: { job: Job }) {
   const [showsRecord, setShowsRecord] = useState(false);
-  const [editing, setEditing] = useState(false);
+  const [edits, setEdits] = useDraft<Edits | null>(`job.${job.name}`, null);
   const run = useCall(routes.runJob);
   const toggle = useCall(job.paused ? routes.resumeJob : routes.pauseJob);
   const remove = useCall(routes.removeJob);
@@ -85,7 +86,7 @@ function Card({ job }: { job: Job }) {
       {label}
     </button>
   );
-  if (editing && job.settings) return <EditJob job={job.settings} close={() => setEditing(false)} />;
+  if (edits && job.settings) return <EditJob job={job.settings} edits={edits} setEdits={setEdits} />;
   return (
     <article className="card" aria-label={job.name}>
       <div className="padded stack">
@@ -112,7 +113,7 @@ function Card({ job }: { job: Job }) {
         </button>
         {button("Run now", run)}
         {!job.system && (
-          <button type="button" onClick={() => setEditing(true)}>
+          <button type="button" onClick={() => setEdits({})}>
             Edit
           </button>
         )}
