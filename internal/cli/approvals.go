@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 	list := listing[api.Approval]{
 		short: "List the calls that wait for your answer", example: "albert approvals list",
 		fetch: all(api.ListApprovals), empty: "Nothing waits for your approval.", header: "ID EXPIRES TOOL SUMMARY",
-		row: func(p api.Approval) []string { return []string{p.ID, when(p.Expires), p.Tool, brief(p.Summary)} },
+		row: func(p api.Approval) []string { return []string{p.ID, when(p.Expires), p.Tool, cardSummary(p)} },
 	}.command(a)
 	show := a.command("show ID", "Print a waiting call's whole card", "albert approvals show k3f7q2m5x6ab", a.showApproval)
 
@@ -28,6 +29,26 @@ func (a *app) approvalsCommand() *cobra.Command {
 	edit := a.command("edit ID", "Edit an item of the outbox, then approve it", "albert approvals edit k3f7q2m5x6ab", a.answer(&terminal.Choice{Edit: true}, "Approved"))
 	deny := a.command("deny ID", "Refuse a waiting call", "albert approvals deny k3f7q2m5x6ab", a.answer(&terminal.Choice{}, "Denied"))
 	return group("approvals", "Answer the calls that wait for you", list, show, approve, edit, deny)
+}
+
+// cardSummary tells apart the cards that one call can have, and numbers those of a review.
+func cardSummary(card api.Approval) string {
+	lead := card.Place()
+	if card.Kind == api.ShareCard {
+		lead = "share the answer"
+	}
+	if lead == "" {
+		return brief(card.Summary)
+	}
+	return lead + ": " + brief(card.Summary)
+}
+
+// grantOf names what --grant would open.
+func grantOf(card api.Approval) string {
+	if card.Folder == "" && card.Grantable {
+		return strings.Join(card.Destinations, ", ")
+	}
+	return card.Folder
 }
 
 func findCard(ctx context.Context, c *client.Client, id string) (api.Approval, error) {
@@ -46,7 +67,7 @@ func (a *app) showApproval(ctx context.Context, c *client.Client, args []string)
 	card, err := findCard(ctx, c, args[0])
 	if err == nil {
 		terminal.NewScreen(a.out).Card(card)
-		a.field("With --grant", card.Folder)
+		a.field("With --grant", grantOf(card))
 	}
 	return err
 }
@@ -58,10 +79,14 @@ func (a *app) answer(choice *terminal.Choice, done string) action {
 			return err
 		}
 		choice.ID = card.ID
-		if err = a.choose(ctx, c, card, *choice); err == nil {
-			a.printf("%s %s.\n", done, card.ID)
+		if err = a.choose(ctx, c, card, *choice); err != nil {
+			return err
 		}
-		return err
+		a.printf("%s %s.\n", done, card.ID)
+		if choice.Grant {
+			a.field("Grant", grantOf(card))
+		}
+		return nil
 	}
 }
 
