@@ -36,7 +36,8 @@ func exactly(names ...string) cobra.PositionalArgs {
 			return nil
 		case cmd.HasSubCommands():
 			return unknownCommand(cmd, args[0])
-		case slices.ContainsFunc(names, func(name string) bool { return name == "TEXT" || name == "PROMPT" || name == "CONTACT" }):
+		case slices.ContainsFunc(names, func(name string) bool { return name == "TEXT" || name == "PROMPT" || name == "CONTACT" }),
+			cmd.Flags().Changed("cron"), cmd.Flags().Changed("prompt"):
 			return misuse(cmd, errors.New("too many arguments; put quotes around a text that has spaces"))
 		}
 		return misuse(cmd, errors.New("too many arguments")) // not shown: one may be a secret

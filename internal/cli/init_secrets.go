@@ -70,6 +70,7 @@ func (w *wizard) newPassphrase() (secret.Value, error) {
 			return secret.Value{}, err
 		}
 		if first.Empty() {
+			w.warnf("It cannot be empty.\n")
 			continue
 		}
 		if utf8.RuneCountInString(first.Reveal()) < shortPassphrase {

@@ -89,7 +89,7 @@ func (d Decision) On(channel Channel) Decision {
 		d.Reason += " A job has no one to ask."
 		d.Remedy = "Give the job this permission, or do the work in a chat."
 		if d.Rule == permitRule {
-			d.Remedy = "Remove the job and add it again with that permission (see `albert jobs add --help`), or do the work in a chat."
+			d.Remedy = "Give the job that permission with `albert jobs edit`, or do the work in a chat."
 		}
 	}
 	return d

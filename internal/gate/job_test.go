@@ -72,7 +72,7 @@ func TestAJobMayUseExactlyItsPermit(t *testing.T) {
 		if got.Verdict.String()+" "+got.Rule != tc.want || got.Unasked != (got.Verdict == gate.Deny && got.Rule != "never") {
 			t.Errorf("%s: got %+v, want %s", name, got, tc.want)
 		}
-		if strings.Contains(got.Remedy, "albert jobs add") != (got.Rule == "job-permit") {
+		if strings.Contains(got.Remedy, "albert jobs edit") != (got.Rule == "job-permit") {
 			t.Errorf("%s: the remedy is %q", name, got.Remedy)
 		}
 	}

@@ -31,7 +31,11 @@ type Server struct {
 func (s *Server) Routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		Fail(w, api.NotFound("there is no route %s %q; every route is a POST", r.Method, r.URL.Path))
+		hint := "every route is a POST"
+		if r.Method == http.MethodPost {
+			hint = "if Albert was upgraded while it ran, run `albert seal`"
+		}
+		Fail(w, api.NotFound("there is no route %s %q; %s", r.Method, r.URL.Path, hint))
 	})
 	s.turnRoutes(mux)
 	s.approvalRoutes(mux)

@@ -129,7 +129,7 @@ func (s *Sealed) readNote(path string, written time.Time) Note {
 	note := Note{path: path}
 	encrypted, _ := os.ReadFile(path)
 	if text, err := s.noteBox().Open(encrypted); err != nil || json.Unmarshal(text, &note) != nil {
-		return Note{Time: written, Summary: "a sealed file was changed or missing, and there is no authentic record of how", Refusal: true, path: path}
+		return Note{Time: written, Summary: "a sealed file was changed, was missing or had a mistake in it, and there is no authentic record of which", Refusal: true, path: path}
 	}
 	return note
 }

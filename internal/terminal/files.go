@@ -21,7 +21,7 @@ func fileLines(change api.Change, verb func(*api.FileGroup), limit int) []line {
 		verb(&group)
 		subject := group.Path
 		if group.Count > 1 {
-			subject = wording.Plural(group.Count, "file") + " in " + subject
+			subject = wording.Plural(group.Count, "file") + preposition(group.Kind) + subject
 		} else if group.From != "" {
 			subject = group.From + " → " + subject
 		}
@@ -31,6 +31,17 @@ func fileLines(change api.Change, verb func(*api.FileGroup), limit int) []line {
 		lines = append(lines, line{dim.of("and " + wording.Count(more) + " more")})
 	}
 	return lines
+}
+
+// preposition leads to a group's folder, which for a move is where the files went.
+func preposition(kind string) string {
+	switch kind {
+	case "moved":
+		return " into "
+	case "moved back":
+		return " from "
+	}
+	return " in "
 }
 
 func asDone(*api.FileGroup) {}

@@ -58,6 +58,16 @@ func TestUndoSaysWhatItDid(t *testing.T) {
 	}
 }
 
+func TestAGroupOfMovesSaysWhichWayItWent(t *testing.T) {
+	var out strings.Builder
+	change := api.Change{Groups: []api.FileGroup{{Kind: "moved", Path: "/w/new", Count: 25}}}
+	NewScreen(&out).Changed(change)
+	NewScreen(&out).Undone(change)
+	if want := "  moved 25 files into /w/new\n  moved back 25 files from /w/new\n"; out.String() != want {
+		t.Errorf("got\n%s", &out)
+	}
+}
+
 func TestNoTextAddsALineToAReceipt(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 500 {
