@@ -74,9 +74,12 @@ func (j job) public(now time.Time) api.Job {
 func Terms(job api.NewJob) []api.Detail {
 	orNone := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 	sites, accounts, search := orNone(job.Sites), orNone(job.Accounts), "no"
-	if len(job.Sites) > 0 && job.Send {
+	switch {
+	case len(job.Sites) > 0 && job.Send:
 		sites += " (it may fetch, send forms, and use commands and tools that reach them)"
-	} else if len(job.Sites) > 0 {
+	case job.Send:
+		sites += " (sending is on, and will apply to any that you add)"
+	case len(job.Sites) > 0:
 		sites += " (it may only fetch, though an address can carry your data)"
 	}
 	if len(job.Accounts) > 0 {
