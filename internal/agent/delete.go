@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"fmt"
-
 	"albert/internal/audit"
 )
 
@@ -17,11 +15,7 @@ func (a *Agent) Delete(id string) error {
 	if err := a.Conversations.CheckIdle(id); err != nil {
 		return err
 	}
-	log := a.Dispatcher.Audit
-	if _, err := log.Append(audit.Entry{Kind: "conversation", Conversation: id, Summary: "the owner asked to delete it"}, nil); err != nil {
-		return fmt.Errorf("write the audit log: %w", err)
-	}
-	if err := log.Sync(); err != nil {
+	if err := a.Dispatcher.Audit.Commit(audit.Entry{Kind: "conversation", Conversation: id, Summary: "the owner asked to delete it"}, nil); err != nil {
 		return err
 	}
 	if a.Memory != nil {

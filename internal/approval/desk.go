@@ -37,10 +37,12 @@ var (
 func Issue(card api.Approval) api.Approval {
 	var id [12]byte
 	_, _ = rand.Read(id[:]) // it never fails
-	// Round(0) keeps the wall clock alone: the monotonic one stops while a laptop sleeps.
-	card.ID, card.Expires = hex.EncodeToString(id[:]), time.Now().Add(Lifetime).Round(0)
+	card.ID, card.Expires = hex.EncodeToString(id[:]), newExpiry()
 	return card
 }
+
+// newExpiry keeps the wall clock alone: the monotonic one stops while a laptop sleeps.
+func newExpiry() time.Time { return time.Now().Add(Lifetime).Round(0) }
 
 // Same reports whether two cards are of one call, and agree in all that the owner
 // is shown and in the content behind it. A yes fits no other card.
@@ -53,6 +55,16 @@ func Same(a, b api.Approval) bool {
 	}
 	text := bound(a)
 	return text != nil && bytes.Equal(text, bound(b))
+}
+
+// StillFits reports whether a yes to a card that was shown ahead is one to the card as it is now.
+func StillFits(shown, now api.Approval) bool {
+	return Same(shown, now) && !risen(shown.Labels, now.Labels)
+}
+
+// risen reports whether there is a label now that the owner did not see.
+func risen(seen, now []string) bool {
+	return slices.ContainsFunc(now, func(label string) bool { return !slices.Contains(seen, label) })
 }
 
 // Desk is where questions wait.

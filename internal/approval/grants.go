@@ -66,8 +66,7 @@ func destinationGrant(conversation, destination string, approved gate.Call) api.
 
 // covers reports whether a destination's grant holds for a call that goes there.
 func covers(grant api.Grant, call gate.Call) bool {
-	risen := slices.ContainsFunc(call.Labels.Names(), func(label string) bool { return !slices.Contains(grant.Labels, label) })
-	return grant.Tool == call.Tool && !risen && (grant.Write || !call.Effects.Irreversible)
+	return grant.Tool == call.Tool && !risen(grant.Labels, call.Labels.Names()) && (grant.Write || !call.Effects.Irreversible)
 }
 
 func (g *Grants) add(grant api.Grant) (api.Grant, error) {

@@ -3,7 +3,6 @@ package approval
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"albert/api"
 	"albert/internal/gate"
@@ -19,7 +18,7 @@ var ErrSettled = errors.New("a grant covers it")
 
 // Numbered makes an issued card one item of a review that opens now.
 func Numbered(card api.Approval, item, items int) api.Approval {
-	card.Item, card.Items, card.Expires = item, items, time.Now().Add(Lifetime).Round(0)
+	card.Item, card.Items, card.Expires = item, items, newExpiry()
 	return card
 }
 

@@ -97,7 +97,7 @@ func (d *Dispatcher) askOwner(ctx context.Context, c *call, card api.Approval) (
 		return api.Answer{}, nil
 	}
 	card = approval.Issue(card)
-	if c.question != nil && !stillFits(c.question.Card(), card) {
+	if c.question != nil && !approval.StillFits(c.question.Card(), card) {
 		if err := d.takeDown(c); err != nil || c.ended() {
 			return api.Answer{}, err
 		}

@@ -83,11 +83,6 @@ func (d *Dispatcher) drawAhead(ctx context.Context, c call) (api.Approval, bool)
 	return approval.Issue(d.card(&c)), !c.ended()
 }
 
-// stillFits reports whether a yes to a card that was shown ahead is one to the card as it is now.
-func stillFits(shown, now api.Approval) bool {
-	return approval.Same(shown, now) && !slices.ContainsFunc(now.Labels, func(label string) bool { return !slices.Contains(shown.Labels, label) })
-}
-
 // takeDown gives up the cards that calls were shown with ahead. A yes is void, and a no ends its call.
 func (d *Dispatcher) takeDown(calls ...*call) error {
 	for _, c := range calls {

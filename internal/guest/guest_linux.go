@@ -6,9 +6,9 @@ import (
 	"math"
 	"os"
 
-	"albert/internal/sandbox/inside"
-
 	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox/inside"
 )
 
 const hostDescriptor = 3

@@ -16,9 +16,9 @@ import (
 	"syscall"
 	"time"
 
-	"albert/internal/sandbox/inside"
-
 	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox/inside"
 )
 
 // Two processes run inside gVisor ahead of a command. The first waits for it

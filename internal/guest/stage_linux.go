@@ -5,9 +5,9 @@ import (
 	"os"
 	"strconv"
 
-	"albert/internal/sandbox/inside"
-
 	"golang.org/x/sys/unix"
+
+	"albert/internal/sandbox/inside"
 )
 
 // Until Claim, the guest's root is a staging area with these folders.

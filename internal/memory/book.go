@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -62,10 +61,7 @@ func (b *Book) write(change func(*sql.Tx) error) error {
 // record comes last in a write, which is rolled back if it fails.
 func (b *Book) record(summary string, origin Origin, detail any) error {
 	entry := audit.Entry{Kind: "memory", Conversation: origin.Conversation, Turn: origin.Turn, Summary: summary}
-	if _, err := b.audit.Append(entry, detail); err != nil {
-		return fmt.Errorf("write the audit log: %w", err)
-	}
-	return b.audit.Sync()
+	return b.audit.Commit(entry, detail)
 }
 
 func missing(id string) error {
